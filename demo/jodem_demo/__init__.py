@@ -1,0 +1,1 @@
+"""A chat that shows the state live."""

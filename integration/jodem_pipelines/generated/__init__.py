@@ -1,0 +1,1 @@
+"""Training dialogues that the corpus lacks: requests, simulated users and terse typists."""

@@ -1,0 +1,68 @@
+"""The state that the simulated user's own acts imply: the ceiling, and the label for a tracker."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from convlab.dst import DST
+
+from jodem_dst.schema import Schema
+from jodem_dst.state import Key, State, flatten, nest
+from jodem_pipelines.compat import Act
+from jodem_pipelines.database import field_name
+
+MULTIWOZ = Schema.read()
+Goal = Mapping[str, Mapping[str, Any]]
+
+
+def is_reference(value: str) -> bool:
+    return "same" in value.split() or value in [f"the {domain}" for domain in MULTIWOZ.domains]
+
+
+def true_state(previous: State, acts: list[Act], goal: Goal) -> dict[Key, str]:
+    """Apply a user turn's informs, with references such as "the same day" resolved."""
+    state = dict(previous)
+    for intent, domain, slot, value in acts:
+        key = domain, slot
+        if intent == "inform" and key in MULTIWOZ.slots and value:
+            meant = _resolve(key, value, state, goal) if is_reference(value) else value
+            state[key] = MULTIWOZ.normalise(key, meant) or meant
+    return state
+
+
+def _resolve(key: Key, reference: str, state: State, goal: Goal) -> str:
+    domain, slot = key
+    if domain == "taxi":
+        return state.get((reference.removeprefix("the "), "name"), reference)
+    name = field_name(slot.removeprefix("book "))
+    parts = (goal[domain].get(part, {}) for part in ("fail_info", "info", "fail_book", "book"))
+    return str(next((part[name] for part in parts if name in part), reference))
+
+
+class OracleDST(DST):
+    """Reads the user agent's acts, and passes on the state's changes and the requests."""
+
+    def __init__(self, user: Any) -> None:
+        self._user = user
+        self.info_dict: dict[str, Any] = {}
+        self.init_session()
+
+    def init_session(self) -> None:
+        self.state: dict[str, Any] = {
+            "user_action": [],
+            "system_action": [],
+            "belief_state": nest(dict.fromkeys(MULTIWOZ.keys, "")),
+            "booked": {},
+            "request_state": {},
+            "terminated": False,
+            "history": [],
+        }
+
+    def update(self, action: object) -> dict[str, Any]:
+        acts, before = self._user.get_out_da(), flatten(self.state["belief_state"])
+        after = true_state(before, acts, self._user.policy.get_goal())
+        self.state["belief_state"] = nest(dict.fromkeys(MULTIWOZ.keys, "") | after)
+        self.state["user_action"] = [
+            *(["inform", *key, value] for key, value in after.items() if before.get(key) != value),
+            *(list(act) for act in acts if act[0] == "request" or act[1] == "general"),
+        ]
+        return self.state

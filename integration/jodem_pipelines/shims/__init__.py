@@ -1,0 +1,1 @@
+"""Files that `jodem setup-convlab` puts where ConvLab would otherwise download code."""

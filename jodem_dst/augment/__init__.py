@@ -1,0 +1,1 @@
+"""Changed copies of dialogues, for training, for the probe and for the noisy simulated user."""

@@ -1,0 +1,1 @@
+"""Metrics and robustness analyses. The tracker does not import them."""

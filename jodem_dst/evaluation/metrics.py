@@ -1,0 +1,105 @@
+"""The scorer: joint goal accuracy and its companions, in percent."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
+from typing import Any
+
+from jodem_dst.conversation import Conversation
+from jodem_dst.errors import JodemError
+from jodem_dst.evaluation.matching import exact, wrong_slots
+from jodem_dst.schema import Schema
+from jodem_dst.state import Key, State, Update, flatten, label
+
+
+def percent(part: float, whole: float) -> float | None:
+    return 100 * part / whole if whole else None
+
+
+def scored(schema: Schema, state: State) -> dict[Key, str]:
+    """Leave out the domains that the schema does not score."""
+    domains = schema.domains
+    return {k: v for k, v in state.items() if k[0] not in domains or domains[k[0]].scored}
+
+
+def no_labels() -> JodemError:
+    return JodemError("No user turn has a 'state' label. Give a labelled corpus or log.")
+
+
+@dataclass
+class F1:
+    right: int = 0
+    predicted: int = 0
+    labelled: int = 0
+
+    def add(self, right: int, predicted: int, labelled: int) -> None:
+        self.right += right
+        self.predicted += predicted
+        self.labelled += labelled
+
+    def add_sets(self, predicted: Set[Any], labelled: Set[Any]) -> None:
+        self.add(len(predicted & labelled), len(predicted), len(labelled))
+
+    @property
+    def value(self) -> float | None:
+        return percent(2 * self.right, self.predicted + self.labelled)
+
+
+class Scorer:
+    """Adds up dialogues one at a time. A figure that no label supports is None."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.dialogues = self.turns = self.joint = self.joint_exact = 0
+        self.domains = self.domains_right = 0
+        self.errors = Counter(dict.fromkeys(scored(schema, dict.fromkeys(schema.keys, "")), 0))
+        self.slots, self.requests = F1(), F1()
+
+    def add(self, conversation: Conversation, updates: Sequence[Update]) -> None:
+        self.dialogues += 1
+        domains = conversation.domain_labels(self.schema.domains)
+        for turn, update, domain in zip(conversation.turns, updates, domains, strict=True):
+            if turn.state is not None:
+                self.add_state(flatten(update.state), turn.state)
+            if turn.requests is not None:
+                self.requests.add_sets(set(update.requests), set(turn.requests))
+            if domain and update.domain:
+                self.domains += 1
+                self.domains_right += domain == update.domain
+
+    def add_state(self, predicted: State, gold: State) -> set[Key]:
+        """Count one turn's state, and return its wrong slots."""
+        predicted, gold = scored(self.schema, predicted), scored(self.schema, gold)
+        wrong = wrong_slots(predicted, gold)
+        self.turns += 1
+        self.joint += not wrong
+        self.joint_exact += not wrong_slots(predicted, gold, exact)
+        self.errors.update(wrong)
+        self.slots.add(len(gold.keys() - wrong), len(predicted), len(gold))
+        return wrong
+
+    @property
+    def joint_goal_accuracy(self) -> float:
+        if not self.turns:
+            raise no_labels()
+        return 100 * self.joint / self.turns
+
+    def result(self) -> dict[str, Any]:
+        return {
+            "joint_goal_accuracy": self.joint_goal_accuracy,
+            "joint_goal_accuracy_exact": percent(self.joint_exact, self.turns),
+            "slot_accuracy": 100 - 100 * self.errors.total() / (self.turns * len(self.errors)),
+            "slot_f1": self.slots.value,
+            "domain_accuracy": percent(self.domains_right, self.domains),
+            "request_f1": self.requests.value,
+            "slot_error_rates": {label(k): 100 * n / self.turns for k, n in self.errors.items()},
+            "dialogues": self.dialogues,
+            "turns": self.turns,
+        }
+
+
+def score(schema: Schema, tracked: Iterable[tuple[Conversation, Sequence[Update]]]) -> Scorer:
+    scorer = Scorer(schema)
+    for conversation, updates in tracked:
+        scorer.add(conversation, updates)
+    return scorer

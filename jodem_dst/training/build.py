@@ -1,0 +1,71 @@
+"""A network to start from: a pretrained encoder with new heads, or an existing model."""
+
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoModel, AutoTokenizer
+from transformers.utils import logging
+
+from jodem_dst.config import Config
+from jodem_dst.errors import JodemError
+from jodem_dst.folder import Folder
+from jodem_dst.network import Network
+from jodem_dst.network.heads import Named
+from jodem_dst.runtimes.eager import load_network
+from jodem_dst.schema import Schema
+from jodem_dst.tokens import TurnTokenizer
+
+
+def build(config: Config, schema: Schema, start: Folder | None) -> tuple[Network, TurnTokenizer]:
+    old = load_network(start) if start else None
+    encoder, tokenize = (old.encoder, start.tokenizer()) if old and start else _pretrained(config)
+    positions = getattr(encoder.config, "max_position_embeddings", config.network.max_tokens)
+    if config.network.max_tokens > positions:
+        raise JodemError(f"The encoder reads {positions} tokens at most. Lower network.max_tokens.")
+    network = Network(encoder, config.network, schema, config.training.dropout)
+    if old:
+        _inherit(network, old)
+    for module in network.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = config.training.dropout
+    return network, tokenize
+
+
+def encoder_settings(network: Network) -> dict[str, Any]:
+    settings: dict[str, Any] = network.encoder.config.to_diff_dict()
+    return {name: value for name, value in settings.items() if not name.startswith("_")}
+
+
+def _pretrained(config: Config) -> tuple[Any, TurnTokenizer]:
+    name = config.network.encoder
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        encoder = AutoModel.from_pretrained(name, dtype=torch.float32)
+        tokenizer = Tokenizer.from_str(
+            AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str()
+        )
+    except (OSError, ValueError) as error:
+        reason = str(error).partition("\n")[0]
+        raise JodemError(
+            f"Cannot load the encoder {name!r}: {reason} "
+            "Check the connection, or set network.encoder to a folder in a --config file."
+        ) from None
+    return encoder, TurnTokenizer(tokenizer, config.network.max_tokens)
+
+
+@torch.no_grad()
+def _inherit(network: Network, old: Network) -> None:
+    """Take every weight that fits. Those of slots and values go by name, so schemas may differ."""
+    fresh, known = network.state_dict(), old.state_dict()
+    for path, module in network.named_modules():
+        if isinstance(module, Named):
+            earlier = old.get_submodule(path)
+            assert isinstance(earlier, Named)
+            table = known.pop(f"{path}.table")
+            for row, name in enumerate(module.names):
+                if name in earlier.names:
+                    module.table[row] = table[earlier.names.index(name)]
+    fitting = {name: w for name, w in known.items() if w.shape == fresh[name].shape}
+    network.load_state_dict(fitting, strict=False)

@@ -1,0 +1,92 @@
+"""Training labels in the state's own spelling, with the usual slips of labelling mended.
+
+These work on copies, for training alone. Evaluation uses labels as they are.
+"""
+
+from dataclasses import replace
+
+from jodem_dst.conversation import Conversation, Turn
+from jodem_dst.schema import Schema
+from jodem_dst.state import DONTCARE, Key
+
+UNSURE = "?"
+"""A label that the loss leaves out."""
+_LATEST = 3
+"""How many turns late a label is taken to come, at most."""
+
+States = list[dict[Key, str]]
+
+
+def respell(conversation: Conversation, schema: Schema) -> Conversation:
+    """Normalise every label. Of alternatives, the first counts."""
+
+    def spell(turn: Turn) -> Turn:
+        state = turn.state and {
+            key: schema.normalise(key, text.partition("|")[0]) or UNSURE
+            for key, text in turn.state.items()
+            if key in schema.slots
+        }
+        return replace(turn, state=state)
+
+    return replace(conversation, turns=tuple(map(spell, conversation.turns)))
+
+
+def repair(conversation: Conversation, schema: Schema) -> Conversation:
+    """Mend respelt labels that flicker, that come late, or that omit a place that was booked."""
+    turns = conversation.turns
+    if any(turn.state is None for turn in turns):
+        return conversation
+    states = [dict(turn.state or {}) for turn in turns]
+    for key in dict.fromkeys(key for state in states for key in state):
+        _fill_gaps(states, key)
+        _move_earlier(states, turns, key, schema)
+    for key, slot in schema.slots.items():
+        if key[1] == "name" and slot.values:
+            _add_booked_place(states, turns, key, schema)
+    mended = (replace(turn, state=state) for turn, state in zip(turns, states, strict=True))
+    return replace(conversation, turns=tuple(mended))
+
+
+def _fill_gaps(states: States, key: Key) -> None:
+    """A value that vanishes and then returns was never withdrawn."""
+    filled = [index for index, state in enumerate(states) if key in state]
+    for before, after in zip(filled, filled[1:], strict=False):
+        if states[before][key] == states[after][key]:
+            for state in states[before + 1 : after]:
+                state[key] = states[before][key]
+
+
+def _move_earlier(states: States, turns: tuple[Turn, ...], key: Key, schema: Schema) -> None:
+    """Date a slot's first value from when the user said it. After an offer, the date is unsure."""
+    first = next(index for index, state in enumerate(states) if key in state)
+    value, find = states[first][key], schema.normalisers[key].find
+    if value in (DONTCARE, UNSURE) or schema.slots[key].cues or find(turns[first].user, value):
+        return
+    if first and value in states[first - 1].values():
+        return  # A reference to another slot.
+    for index in range(max(0, first - _LATEST), first):
+        turn = turns[index]
+        if schema.slots[key].kind != "count" and find(turn.user, value):
+            earlier = value
+        elif schema.slots[key].kind == "name" and find(turn.system, value):
+            earlier = UNSURE
+        else:
+            continue
+        for state in states[index:first]:
+            state[key] = earlier
+
+
+def _add_booked_place(states: States, turns: tuple[Turn, ...], key: Key, schema: Schema) -> None:
+    """A user who gives booking details right after one place is offered has accepted it."""
+    booking = [other for other in schema.keys if other[0] == key[0] and other[1].startswith("book")]
+    index = next((i for i, state in enumerate(states) if any(k in state for k in booking)), None)
+    if index is None or states[index].get(key, UNSURE) != UNSURE:
+        return
+    find = schema.normalisers[key].find
+    said = f"{turns[index].system} {turns[index].user}"
+    named = [value for value in schema.values(key) if find(said, value)]
+    if len(named) == 1:
+        for state in states[index:]:
+            if state.get(key, UNSURE) != UNSURE:
+                break
+            state[key] = named[0]
