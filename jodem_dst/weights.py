@@ -11,6 +11,9 @@ from safetensors.numpy import load_file, save
 from jodem_dst.folder import damaged
 
 Floats = NDArray[np.float32]
+LARGEST = 63
+"""Processors without VNNI add two products of a weight and an 8-bit activation in 16 bits, and
+saturate. With weights this small they cannot: 2 × 255 × 63 < 2¹⁵."""
 _SCALE = ":scale"
 _SMALLEST_QUANTISED = 2**15
 """Smaller tensors stay as they are: they take little room, and many of them are sensitive."""
@@ -20,9 +23,9 @@ def is_large_matrix(weight: np.ndarray) -> bool:
     return weight.ndim == 2 and weight.size >= _SMALLEST_QUANTISED
 
 
-def quantise(matrix: Floats, largest: int = 127) -> tuple[NDArray[np.int8], Floats]:
-    """Return whole numbers within ±`largest`, and each row's scale as [rows, 1]."""
-    scale = np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1e-12) / largest
+def quantise(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """Return whole numbers within ±`LARGEST`, and each row's scale as [rows, 1]."""
+    scale = np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1e-12) / LARGEST
     return np.rint(matrix / scale).astype(np.int8), scale.astype(np.float32)
 
 

@@ -17,7 +17,8 @@ DOMAINS = {
         "hospital": r"hospital",
     }.items()
 }
-_ASK = r"(\b(get|give|tell|provide|know|have|need|send|include|with|what('?s| is| are)|and)\b|,)"
+_VERB = r"get|give|tell|provide|know|have|need|like|send|include|with|what('?s| is| are)|and"
+_ASK = rf"(\b({_VERB})( me| us)?\b|,)"
 _ITS = r"(the|their|its|it's|that)"
 _REQUESTS = {
     slot: re.compile(pattern, re.IGNORECASE)

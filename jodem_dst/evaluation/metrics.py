@@ -1,7 +1,7 @@
 """The scorer: joint goal accuracy and its companions, in percent."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -103,3 +103,16 @@ def score(schema: Schema, tracked: Iterable[tuple[Conversation, Sequence[Update]
     for conversation, updates in tracked:
         scorer.add(conversation, updates)
     return scorer
+
+
+def judged_changes(
+    schema: Schema, tracked: Iterable[tuple[Conversation, Sequence[Update]]]
+) -> Iterator[tuple[float, bool]]:
+    """Yield each change's confidence, and whether its turn's label agrees with it."""
+    for conversation, updates in tracked:
+        for turn, update in zip(conversation.turns, updates, strict=True):
+            if turn.state is not None:
+                wrong = wrong_slots(flatten(update.state), turn.state)
+                for change in update.changes:
+                    if schema.domains[change.domain].scored:
+                        yield change.confidence, (change.domain, change.slot) not in wrong

@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModel
 
 from jodem_dst.decode import Floats
 from jodem_dst.errors import JodemError
-from jodem_dst.folder import WEIGHTS, Folder, damaged
+from jodem_dst.folder import WEIGHTS, Folder, ModelConfig, damaged
 from jodem_dst.network import Network, Past
 from jodem_dst.network.batch import collate
 from jodem_dst.runtimes.base import Memory, Runtime
@@ -21,12 +21,16 @@ LONGEST_IN_BULK = 1024
 """In tokens. Attention over a whole dialogue is quadratic, so a longer one goes turn by turn."""
 
 
+def new_network(config: ModelConfig) -> Network:
+    """Build a network with random weights, and leave the caller's random numbers alone."""
+    with torch.random.fork_rng([]):
+        encoder = AutoModel.from_config(AutoConfig.for_model(**config.encoder))
+        return Network(encoder, config.network, config.slots)
+
+
 def load_network(folder: Folder) -> Network:
     """Build a folder's network on the CPU, ready to track."""
-    config = folder.config
-    with torch.random.fork_rng([]):  # Loading leaves the caller's random numbers alone.
-        encoder = AutoModel.from_config(AutoConfig.for_model(**config.encoder))  # type: ignore[no-untyped-call]
-        network = Network(encoder, config.network, config.slots)
+    network = new_network(folder.config)
     weights = read_weights(folder.path / WEIGHTS)
     try:
         network.load_state_dict({name: torch.from_numpy(w) for name, w in weights.items()})

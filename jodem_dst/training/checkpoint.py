@@ -23,6 +23,7 @@ class Checkpoint:
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
         draft = self.path.with_suffix(".draft")
+        draft.parent.mkdir(parents=True, exist_ok=True)
         header = {"format": FORMAT, "fingerprint": self.fingerprint, "step": str(step)}
         save_file(tensors, draft, header)
         draft.replace(self.path)

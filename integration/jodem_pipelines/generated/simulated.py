@@ -54,6 +54,8 @@ def _turns(outcome: Outcome, rng: Random, *, is_noisy: bool) -> Iterator[Turn]:
         for intent, domain, slot, _ in acts:
             if domain in offered and (intent == "request" or slot.startswith("book")):
                 unsure[domain, "name"] = UNSURE
+            if domain == "taxi":  # Likewise, people's taxis run between the places they chose.
+                unsure["taxi", "departure"] = unsure["taxi", "destination"] = UNSURE
         yield Turn(
             user=add_noise(exchange.user, rng) if is_noisy else exchange.user,
             system=system,

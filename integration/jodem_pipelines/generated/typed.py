@@ -72,7 +72,8 @@ class _Writer:
         return tuple(self.turns)
 
     def add(self, text: str, *intents: str) -> None:
-        text = self.case(" ".join((text + self.say("<end>")).split()))
+        end = "" if text.endswith((".", "?", "!")) else self.say("<end>")
+        text = self.case(" ".join((text + end).split()))
         text = add_noise(text, self.rng, 0.12) if self.has_typos else text
         self.turns.append(Turn(text, self.system, dict(self.state), tuple(self.requests), intents))
         self.system, self.requests = self.say("<neutral>"), []
@@ -89,7 +90,7 @@ class _Writer:
 
     def fill(self, key: Key, *styles: str) -> str:
         """Give a slot a new value, worded in the first of `styles` that it has."""
-        phrases, old = phrases_of(key), self.state.get(key)
+        phrases = phrases_of(key)
         sources = [
             other
             for other, value in self.state.items()
@@ -101,9 +102,7 @@ class _Writer:
         if len(sources) == 1 and "same" in phrases and "before" not in styles and self.chance(0.5):
             self.state[key] = self.state[sources[0]]
             return self.say(phrases["same"], source=sources[0][0])
-        while (value := self.book.value(key)) == old:
-            pass
-        self.state[key] = value
+        value = self.renew(key)
         if value == "no":
             return self.say(phrases["without"])
         if key[1] == "book people" and value in PHRASES["paraphrases"] and self.chance(0.35):
@@ -146,8 +145,13 @@ class _Writer:
         )
 
     def named(self, key: Key) -> str:
-        self.state[key] = self.book.value(key)
-        return self.book.typed(key, self.state[key])
+        return self.book.typed(key, self.renew(key))
+
+    def renew(self, key: Key) -> str:
+        old = self.state.get(key)
+        while self.state.get(key) == old:
+            self.state[key] = self.book.value(key)
+        return self.state[key]
 
     def by_name(self, domain: str) -> str:
         typed = self.named((domain, "name"))

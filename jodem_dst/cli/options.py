@@ -1,0 +1,17 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+File = Annotated[Path, Argument(help="A corpus or a log, or - for standard input.")]
+Split = Annotated[str | None, Option(help="Only this split of a corpus, such as test.")]
+Model = Annotated[str | None, Option(help="A model folder or hub id, in place of the bundled one.")]
+Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+Precision = Annotated[str, Option(help="auto (int8 on a CPU, fp16 on CUDA) or fp32.")]
+BatchSize = Annotated[int | None, Option(min=1, help="How many dialogues are read at once.")]
+Encoding = Annotated[str, Option(help="The file's text encoding.")]
+Json = Annotated[bool, Option("--json", help="Print JSON in place of a table.")]
+Report = Annotated[Path | None, Option(help="Write a self-contained HTML report here.")]
+Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]

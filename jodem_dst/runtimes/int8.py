@@ -1,0 +1,100 @@
+"""The network in 8 bits on ONNX Runtime. It starts without importing torch."""
+
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from jodem_dst.decode import Floats
+from jodem_dst.errors import JodemError
+from jodem_dst.folder import WEIGHTS, Folder, damaged
+from jodem_dst.machine import usable_cores
+from jodem_dst.runtimes.base import Memory, Runtime
+from jodem_dst.runtimes.graph_file import INPUTS, find_graph
+from jodem_dst.scores import Scores
+from jodem_dst.tokens import Piece
+from jodem_dst.weights import quantise, read_weights
+
+try:
+    import onnx
+    import onnxruntime
+except ImportError as error:
+    raise JodemError(
+        f"The int8 runtime is absent ({error}). "
+        "Run `pip install onnx onnxruntime`, or choose the precision fp32."
+    ) from None
+
+MOST_LIVE_THREADS = 4
+"""One turn is too little work to share among more."""
+
+
+class Int8Runtime(Runtime):
+    """Activations are scaled for each turn alone, so bulk and live results are the same."""
+
+    def __init__(self, folder: Folder) -> None:
+        super().__init__(folder.config.network.window)
+        model = _with_weights(onnx.load_from_string(find_graph(folder)), folder)
+        width = model.graph.input[INPUTS.index("cache")].type.tensor_type.shape.dim[2].dim_value
+        self._model = model.SerializeToString()
+        self._no_cache = np.zeros((1, 0, width), np.float32)
+        self._no_domain = np.zeros(len(folder.config.slots.domains), np.float32)
+        self._sessions: dict[tuple[int, int], Any] = {}
+        self._opening, self._thread = threading.Lock(), threading.local()
+        self._cores = usable_cores()
+        self.batch_size = 32 * self._cores
+
+    def score(self, piece: Piece, memory: Memory) -> tuple[Scores[Floats], Floats]:
+        domain = self._no_domain if memory.domain is None else memory.domain
+        arrays = (
+            np.array([[piece.ids], [piece.roles]]),
+            np.concatenate([self._no_cache, *memory.caches], 1),
+            memory.tokens(),
+            domain[None],
+        )
+        *scores, cache = self._session().run(None, dict(zip(INPUTS, arrays, strict=True)))
+        return Scores(*scores), cache
+
+    def score_all(self, dialogues: Sequence[Sequence[Piece]]) -> list[list[Scores[Floats]]]:
+        """A dialogue for each core is quicker than all cores on each turn."""
+
+        def work_alone() -> None:
+            self._thread.threads = 1
+
+        with ThreadPoolExecutor(self._cores, initializer=work_alone) as pool:
+            return list(pool.map(lambda pieces: list(self.steps(pieces)), dialogues))
+
+    def _session(self) -> Any:
+        # A forked process has none of its parent's threads, so it opens its own session.
+        threads = getattr(self._thread, "threads", min(self._cores, MOST_LIVE_THREADS))
+        key = os.getpid(), threads
+        with self._opening:
+            if key not in self._sessions:
+                options = onnxruntime.SessionOptions()
+                options.intra_op_num_threads = threads
+                options.log_severity_level = 3
+                options.enable_mem_pattern = False  # It keeps a plan for every length it sees.
+                options.add_session_config_entry("session.force_spinning_stop", "1")
+                self._sessions[key] = onnxruntime.InferenceSession(
+                    self._model, options, ["CPUExecutionProvider"]
+                )
+        return self._sessions[key]
+
+
+def _with_weights(model: onnx.ModelProto, folder: Folder) -> onnx.ModelProto:
+    """Turn the inputs that stand for weights into constants."""
+    weights: dict[str, np.ndarray] = dict(read_weights(folder.path / WEIGHTS))
+    wanted = model.graph.input[len(INPUTS) :]
+    for entry in wanted:
+        if entry.type.tensor_type.elem_type == onnx.TensorProto.INT8 and entry.name in weights:
+            scale = entry.name.removesuffix("weight") + "scale"
+            weights[entry.name], weights[scale] = quantise(weights[entry.name])
+    for entry in wanted:
+        shape = tuple(size.dim_value for size in entry.type.tensor_type.shape.dim)
+        if entry.name not in weights or weights[entry.name].shape != shape:
+            raise damaged(folder.path / WEIGHTS, "the weights do not fit the config")
+        model.graph.initializer.append(onnx.numpy_helper.from_array(weights[entry.name], entry.name))
+    del model.graph.input[len(INPUTS) :]
+    return model
