@@ -13,6 +13,8 @@ from jodem_dst.runtimes.base import Memory
 from jodem_dst.state import Change, Key, State, Update, flatten, nest
 from jodem_dst.update import apply
 
+Tracked = tuple[Conversation, list[Update]]
+
 
 class Tracker:
     """A loaded model. One tracker serves many dialogues, from many threads."""
@@ -131,7 +133,7 @@ def follow(config: ModelConfig, readings: Sequence[Reading]) -> list[Update]:
 
 def track_all(
     reader: Reader, conversations: Iterable[Conversation], batch_size: int | None = None
-) -> Iterator[tuple[Conversation, list[Update]]]:
+) -> Iterator[Tracked]:
     """Pair each conversation with its updates."""
     for conversation, readings in reader.read_all(conversations, batch_size):
         yield conversation, follow(reader.config, readings)

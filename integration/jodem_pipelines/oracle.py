@@ -66,3 +66,23 @@ class OracleDST(DST):
             *(list(act) for act in acts if act[0] == "request" or act[1] == "general"),
         ]
         return self.state
+
+
+class OnActs(DST):
+    """Gives an act-level tracker, such as ConvLab's `RuleDST`, the user agent's own acts."""
+
+    def __init__(self, tracker: Any, user: Any) -> None:
+        self._tracker, self._user = tracker, user
+        self.init_session()
+
+    def init_session(self) -> None:
+        self._tracker.init_session()
+        self.state: dict[str, Any] = self._tracker.state
+
+    def update(self, action: object) -> dict[str, Any]:
+        acts = self._user.get_out_da()
+        # RuleDST logs an inform that names no slot of the state into the working folder.
+        known = [a for a in acts if a[0] != "inform" or (a[1], a[2]) in MULTIWOZ.slots]
+        self.state = self._tracker.update(known)
+        self.state["user_action"] = acts
+        return self.state

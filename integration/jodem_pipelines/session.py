@@ -18,6 +18,8 @@ from jodem_pipelines.outcomes import Exchange, Outcome
 from jodem_pipelines.users import Voice
 
 MAX_TURNS = 40
+TRAINING_SEEDS = 2**40
+"""Dialogues for training count up from here, far from the seeds that `jodem simulate` deals."""
 
 
 class Session:

@@ -41,7 +41,8 @@ def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
     """Multi-head attention on [dialogues, length, width] tensors."""
     query, key, value = (x.unflatten(-1, (HEADS, -1)).transpose(1, 2) for x in (query, key, value))
     mixed = nn.functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
-    return mixed.transpose(1, 2).flatten(2)
+    # Kernels differ in how they lay out the result, and an exported graph must not assume one.
+    return mixed.transpose(1, 2).clone(memory_format=torch.contiguous_format).flatten(2)
 
 
 def feed_forward(width: int, dropout: float) -> nn.Module:

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import torch
 from accelerate import Accelerator
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from jodem_dst.config import TrainingConfig
 from jodem_dst.errors import JodemError
@@ -105,7 +107,9 @@ class Loop:
         targets = make_targets(examples, self.schema, device)
         measure = marginal_loss if self.config.loss == "marginal" else labels_loss
         try:
-            scores = Scores(*(score.float() for score in model.train()(batch)))
+            # On a CPU, the fused attention kernel's backward pass is the slower one.
+            with sdpa_kernel(SDPBackend.MATH) if device.type == "cpu" else nullcontext():
+                scores = Scores(*(score.float() for score in model.train()(batch)))
             loss = measure(scores, batch, targets)
             if self.network.config.requests:
                 loss = loss + acts_loss(scores, targets)

@@ -11,8 +11,7 @@ from jodem_dst.decode import logit
 from jodem_dst.evaluation.metrics import Scorer, judged_changes, score
 from jodem_dst.folder import ModelConfig
 from jodem_dst.reader import Reader, Reading
-from jodem_dst.state import Update
-from jodem_dst.tracker import follow
+from jodem_dst.tracker import Tracked, follow
 
 GRID = [step / 20 for step in range(3, 18)]
 _FEWEST_TO_CALIBRATE = 100
@@ -43,7 +42,7 @@ def _with(config: ModelConfig, thresholds: Thresholds) -> ModelConfig:
 
 def _tracked(
     config: ModelConfig, read: Read, thresholds: Thresholds
-) -> Iterator[tuple[Conversation, list[Update]]]:
+) -> Iterator[Tracked]:
     config = _with(config, thresholds)
     return ((conversation, follow(config, readings)) for conversation, readings in read)
 

@@ -12,12 +12,10 @@ from jodem_pipelines.generated.templates import HeldOut
 from jodem_pipelines.oracle import OracleDST
 from jodem_pipelines.outcomes import Outcome
 from jodem_pipelines.rule_policy import RuleBot
-from jodem_pipelines.session import Session
+from jodem_pipelines.session import TRAINING_SEEDS, Session
 from jodem_pipelines.users import Voice
 from jodem_pipelines.wording import Wording
 
-FIRST_SEED = 2**40
-"""Far from the seeds that `jodem simulate` deals, so that training never sees its dialogues."""
 _LONGEST = 14
 
 
@@ -28,7 +26,7 @@ def simulated_dialogues(count: int, wording: Wording, held_out: HeldOut) -> Iter
         _screen(session.voice.templates.manual_user_template, held_out)
         _screen(session.system.nlg.manual_system_template, held_out)
     for number in range(count):
-        outcome = sessions[number % 2].run(FIRST_SEED + number)
+        outcome = sessions[number % 2].run(TRAINING_SEEDS + number)
         if not outcome.crash:
             turns = _turns(outcome, Random(number), is_noisy=number % 4 == 0)
             yield Conversation(f"simulated-{number}", tuple(turns)[:_LONGEST])

@@ -1,0 +1,120 @@
+"""The named users, policies and trackers, and the session that a choice of them makes."""
+
+import logging
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from jodem_dst.class_paths import load_tracker
+from jodem_dst.corpora import read_dialogues
+from jodem_dst.errors import JodemError, unknown
+from jodem_dst.folder import Folder
+from jodem_dst.runtimes import find_device
+from jodem_dst.schema import Schema
+from jodem_dst.terminal import say
+from jodem_pipelines.install import require_convlab
+
+if TYPE_CHECKING:
+    from jodem_pipelines.session import Session
+    from jodem_pipelines.wording import Wording
+
+USERS, POLICIES = ("templates", "noisy", "human"), ("rule", "mle")
+_TRACKERS, _WORDINGS = ("jodem", "oracle"), ("test", "validation")
+
+
+@contextmanager
+def quiet_convlab() -> Iterator[None]:
+    """Keep what ConvLab prints off standard output, and drop its warnings about absent parts."""
+
+    def is_useful(record: logging.LogRecord) -> bool:
+        return "info_dict" not in record.getMessage()
+
+    logging.root.addFilter(is_useful)
+    try:
+        with redirect_stdout(sys.stderr), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="fuzzywuzzy")
+            yield
+    finally:
+        logging.root.removeFilter(is_useful)
+
+
+def fits_multiwoz(schema: Schema) -> bool:
+    """Say whether ConvLab's policies and databases can use a model's states."""
+    return set(schema.keys) == set(Schema.read().keys)
+
+
+@dataclass(frozen=True)
+class Setup:
+    user: str = "templates"
+    policy: str = "rule"
+    tracker: str = "jodem"
+    model: str | None = None
+    device: str = "auto"
+    wording: str = "test"
+
+    def check(self) -> None:
+        """Raise for all that can be known without the seconds that importing ConvLab takes."""
+        for what, given, choices in (
+            ("user", self.user, USERS),
+            ("policy", self.policy, POLICIES),
+            ("wording", self.wording, _WORDINGS),
+        ):
+            if given not in choices:
+                raise unknown(what, given, choices)
+        if self.tracker not in _TRACKERS and not {".", ":"} & set(self.tracker):
+            raise unknown("tracker", self.tracker, [*_TRACKERS, "or a ConvLab DST's class path"])
+        if self.model and self.tracker != "jodem":
+            raise JodemError("--model is for the tracker jodem. Leave out one of the two.")
+        require_convlab()
+        if self.tracker == "jodem":
+            find_device(self.device)
+            if not fits_multiwoz(Folder.open(self.model).config.slots):
+                raise JodemError(
+                    f"The simulated user talks about MultiWOZ, and {self.model} has other slots. "
+                    "Judge that model with `jodem evaluate`."
+                )
+
+    def session(self) -> "Session":
+        from jodem_pipelines.rule_policy import RuleBot
+        from jodem_pipelines.session import Session
+        from jodem_pipelines.users import Voice
+
+        wording = unseen_wording(self.wording) if self.user == "human" else None
+        if self.policy == "mle":
+            from jodem_pipelines.mle_policy import load_policy
+
+            policy = load_policy()
+        else:
+            policy = RuleBot()
+        return Session(Voice(wording, noisy=self.user == "noisy"), self._tracker, policy)
+
+    def _tracker(self, user: Any) -> Any:
+        from convlab.dst.rule.multiwoz import RuleDST
+
+        from jodem_dst.convlab import JoDeMDST
+        from jodem_pipelines.oracle import OnActs, OracleDST
+
+        if self.tracker == "jodem":
+            return JoDeMDST(self.model, self.device)
+        if self.tracker == "oracle":
+            return OracleDST(user)
+        tracker = load_tracker(self.tracker, "jodem, oracle or ")
+        if type(tracker).update is RuleDST.update:
+            say(f"{self.tracker} cannot read text, so it is given the user's true acts.")
+            return OnActs(tracker, user)
+        return tracker
+
+
+def unseen_wording(split: str) -> "Wording":
+    """Return a held-out split's sentences, less those that training could have seen."""
+    from jodem_pipelines.generated.templates import PLACEHOLDER, user_templates
+    from jodem_pipelines.wording import Wording
+
+    corpus = require_convlab()
+    wording = Wording(Schema.read(), read_dialogues(corpus, [split]))
+    wording.forget(turn.user for c in read_dialogues(corpus, ["train"]) for turn in c.turns)
+    wording.forget(PLACEHOLDER.sub(" ", template.text) for template in user_templates("manual"))
+    return wording

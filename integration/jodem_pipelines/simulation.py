@@ -1,0 +1,88 @@
+"""Many simulated dialogues, in one process or several."""
+
+import signal
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any
+from uuid import UUID, uuid4
+
+from joblib import Parallel, delayed
+
+from jodem_dst.errors import JodemError
+from jodem_dst.outputs import check_output
+from jodem_dst.terminal import progress
+from jodem_pipelines.outcomes import Outcome, summarise
+from jodem_pipelines.setups import Setup, quiet_convlab
+
+if TYPE_CHECKING:
+    from jodem_pipelines.session import Session
+
+
+def simulate(
+    dialogues: int = 100,
+    *,
+    seed: int = 0,
+    user: str = "templates",
+    policy: str = "rule",
+    tracker: str = "jodem",
+    model: str | Path | None = None,
+    wording: str = "test",
+    processes: int = 1,
+    device: str = "auto",
+    report: str | Path | None = None,
+) -> dict[str, Any]:
+    """Return the figures that `jodem simulate --json` prints.
+
+    ConvLab draws from the global generators of `random` and numpy, so these are reseeded.
+    """
+    page = Path(report) if report else None
+    check_output(page)
+    setup = Setup(user, policy, tracker, str(model) if model else None, device, wording)
+    outcomes = list(play(setup, dialogues, seed, processes))
+    result = figures(setup, seed, outcomes)
+    if page:
+        from jodem_pipelines.report import write
+
+        write(page, result, outcomes)
+    return result
+
+
+def figures(setup: Setup, seed: int, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    names = {"user": setup.user, "policy": setup.policy, "tracker": setup.tracker, "seed": seed}
+    return summarise(outcomes) | names
+
+
+def play(setup: Setup, dialogues: int, seed: int, processes: int) -> Iterator[Outcome]:
+    """Yield outcomes in order. Each dialogue has its own seed, so `processes` changes nothing."""
+    if dialogues < 1 or processes < 1:
+        raise JodemError("The numbers of dialogues and of processes must be at least 1.")
+    setup.check()
+    run, successes = uuid4(), 0
+    seeds = (Random(f"{seed}/{number}").getrandbits(32) for number in range(dialogues))
+    pool = Parallel(min(processes, dialogues), return_as="generator", initializer=_leave_ctrl_c)
+    try:
+        with progress("Dialogues", dialogues) as advance:
+            for done, outcome in enumerate(pool(delayed(_one)(setup, run, s) for s in seeds), 1):
+                successes += outcome.success
+                advance(f"success {100 * successes / done:.1f}%")
+                yield outcome
+    finally:
+        _session.cache_clear()
+
+
+def _leave_ctrl_c() -> None:
+    """It is for the parent process, which prints the figures so far."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@lru_cache(maxsize=1)
+def _session(setup: Setup, run: UUID) -> "Session":
+    """A process keeps its session for one `run`."""
+    return setup.session()
+
+
+def _one(setup: Setup, run: UUID, seed: int) -> Outcome:
+    with quiet_convlab():
+        return _session(setup, run).run(seed)

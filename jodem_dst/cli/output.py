@@ -1,0 +1,79 @@
+"""Results on standard output: tables, JSON Lines and CSV."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from jodem_dst.schema import Schema
+from jodem_dst.state import Change, flatten, label
+from jodem_dst.terminal import plain, print_table
+from jodem_dst.tracker import Tracked
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+METRICS = {
+    "joint_goal_accuracy": "Joint goal accuracy (normalised)",
+    "joint_goal_accuracy_exact": "Joint goal accuracy (exact)",
+    "slot_accuracy": "Slot accuracy",
+    "slot_f1": "Slot F1",
+    "domain_accuracy": "Domain accuracy",
+    "request_f1": "Request F1",
+}
+
+
+def print_json_lines(tracked: Iterable[Tracked]) -> None:
+    for conversation, updates in tracked:
+        rows = ({"dialogue_id": conversation.id, **update.to_dict()} for update in updates)
+        sys.stdout.write("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def print_dialogues(tracked: Iterable[Tracked]) -> None:
+    for conversation, updates in tracked:
+        rows = []
+        for turn, update in zip(conversation.turns, updates, strict=True):
+            said = f"System: {turn.system}\n" if turn.system else ""
+            moves = [*map(_describe, update.changes), *(f"? {label(k)}" for k in update.requests)]
+            state = (f"{label(key)}: {value}" for key, value in flatten(update.state).items())
+            rows.append(
+                (update.turn, f"{said}User: {turn.user}", "\n".join(moves), "\n".join(state))
+            )
+        header = ("Turn", "Text", "Changes and requests", "State")
+        print_table(header, rows, f"Dialogue {conversation.id}", lines=True)
+
+
+def _describe(change: Change) -> str:
+    sign = "+" if change.old is None else "-" if change.new is None else "~"
+    return f"{sign} {label((change.domain, change.slot))}: {change.new or change.old}"
+
+
+def print_csv(schema: Schema, tracked: Iterable[Tracked]) -> None:
+    """A row for each user turn, and a column for each slot."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # The mark tells spreadsheets that this is UTF-8.
+        sys.stdout.reconfigure(encoding="utf-8-sig", newline="")
+    writer = csv.writer(sys.stdout)
+    header = ["dialogue_id", "turn", "system", "user", "requests", *map(label, schema.keys)]
+    writer.writerow(map(_as_text, header))
+    for conversation, updates in tracked:
+        for turn, update in zip(conversation.turns, updates, strict=True):
+            state, requests = flatten(update.state), ", ".join(map(label, update.requests))
+            cells = [conversation.id, str(update.turn), turn.system, turn.user, requests]
+            writer.writerow(map(_as_text, [*cells, *(state.get(key, "") for key in schema.keys)]))
+
+
+def _as_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    text = plain(cell).plain
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def print_metrics(result: dict[str, Any], *, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result))
+        return
+    title = f"{result['dialogues']:,} dialogues, {result['turns']:,} turns"
+    print_table(("Metric", "%"), ((name, result[key]) for key, name in METRICS.items()), title)
+    rates = sorted(result["slot_error_rates"].items(), key=lambda item: -item[1])
+    print_table(("Slot", "Wrong in % of turns"), rates)

@@ -1,0 +1,35 @@
+"""What `track`, `evaluate` and `probe` share: from a file's name to tracked dialogues."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from jodem_dst.conversation import Conversation
+from jodem_dst.corpora import read_dialogues
+from jodem_dst.schema import Schema
+from jodem_dst.terminal import progress
+from jodem_dst.tracker import Tracked, Tracker, track_all
+
+
+def dialogues(file: Path, split: str | None, encoding: str) -> Iterator[Conversation]:
+    """Read the first dialogue now, so that a bad file fails before a model is loaded."""
+    stream = read_dialogues(file, None if split is None else [split], encoding)
+    return chain([next(stream)], stream)
+
+
+def tracked(
+    conversations: Iterator[Conversation],
+    model: str | None,
+    device: str,
+    precision: str,
+    batch_size: int | None,
+) -> tuple[Schema, Iterator[Tracked]]:
+    reader = Tracker.load(model, device, precision=precision)._reader
+    return reader.config.slots, track_all(reader, conversations, batch_size)
+
+
+def counted(stream: Iterator[Tracked]) -> Iterator[Tracked]:
+    with progress("Dialogues", None) as advance:
+        for item in stream:
+            yield item
+            advance("")
