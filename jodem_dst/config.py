@@ -13,15 +13,15 @@ class NetworkConfig(Record):
     """What the network is made of."""
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    max_tokens: int = Field(160, ge=8)
+    max_tokens: int = Field(default=160, ge=8)
     """A longer turn is read in pieces."""
-    window: int = Field(7, ge=0, le=32)
+    window: int = Field(default=7, ge=0, le=32)
     """How many earlier turns are read."""
     attention: Literal["memory", "user", "self", "none"] = "memory"
     """`user` is Eq. 3; `self` and `none` are the variations of Table 3."""
     heads: Literal["query", "linear"] = "query"
     """`linear` is Eq. 4 to 6."""
-    width: int = Field(256, ge=8, multiple_of=8)
+    width: int = Field(default=256, ge=8, multiple_of=8)
     carry_domain: bool = False
     """Eq. 2 takes γ from the last turn; otherwise γ = E."""
     limit_to_domain: bool = False
@@ -33,19 +33,19 @@ class TrainingConfig(Record):
     """How the network learns."""
 
     loss: Literal["marginal", "labels"] = "marginal"
-    epochs: int | None = Field(None, ge=1)
+    epochs: int | None = Field(default=None, ge=1)
     """None suits the number to the size of the corpus."""
-    learning_rate: float = Field(2e-4, gt=0)
-    batch_tokens: int | None = Field(None, ge=1)
+    learning_rate: float = Field(default=2e-4, gt=0)
+    batch_tokens: int | None = Field(default=None, ge=1)
     """None suits the number to the size of the corpus."""
-    dropout: float = Field(0.0, ge=0, lt=1)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
     freeze_embeddings: bool = True
-    substitution: float = Field(0.3, ge=0, le=1)
+    substitution: float = Field(default=0.3, ge=0, le=1)
     """The share of open values that are replaced."""
-    noise: float = Field(0.15, ge=0, le=1)
+    noise: float = Field(default=0.15, ge=0, le=1)
     """The share of dialogues that get typos and spoken numbers."""
     repair_labels: bool = True
-    omission: float = Field(0.1, ge=0, lt=1)
+    omission: float = Field(default=0.1, ge=0, lt=1)
     """The assumed chance that a corpus leaves a true value unlabelled."""
     tune: bool = True
     """Choose thresholds and calibration on the validation data."""

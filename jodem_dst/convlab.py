@@ -87,7 +87,7 @@ class JoDeMDST(DST):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "JoDeMDST":
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), state=copy.deepcopy(self.state, memo))
+        twin.__dict__ = self.__dict__ | {"state": copy.deepcopy(self.state, memo)}
         return twin
 
     def _own(self) -> dict[str, Any]:

@@ -23,7 +23,8 @@ CANDIDATES = 4
 
 def softmax(logits: Floats) -> Floats:
     powers: Floats = np.exp(logits - logits.max())
-    return powers / powers.sum()
+    powers /= powers.sum()
+    return powers
 
 
 def logit(probability: float) -> float:

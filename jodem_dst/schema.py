@@ -28,7 +28,7 @@ class Slot(Record):
     """Slots whose values, aliases and generic words this slot shares."""
     cues: list[str] = []
     """For a yes-or-no slot, the words that name it. They are its evidence."""
-    earliest_hour: int = Field(0, ge=0, le=12)
+    earliest_hour: int = Field(default=0, ge=0, le=12)
     """A time without am or pm whose hour is below this one is read as pm."""
 
 

@@ -85,7 +85,7 @@ class TurnTokenizer:
             ids += [*encoding.ids[cut], self._sep]
             roles += [int(role)] * (len(part) + 1)
             offsets += [*encoding.offsets[cut], (0, 0)]
-            words += [*encoding.word_ids[cut], -1]
+            words += [*(word or 0 for word in encoding.word_ids[cut]), -1]
         word = np.array([-1, *words, -1])
         inner = word[1:-1]
         edges = np.stack([inner != word[:-2], inner != word[2:]]) & (inner >= 0)

@@ -22,7 +22,7 @@ def demo(
     """Chat with a bot, and watch the state as it is tracked."""
     if not find_spec("gradio"):
         raise JodemError(
-            "The demo needs Gradio. Run `pip install 'gradio>=6,<7'`, "
+            "The demo needs Gradio. Run `pip install 'gradio>=6.34,<7'`, "
             "or `pip install '.[demo]'` in a checkout."
         )
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"

@@ -44,7 +44,7 @@ FILES = {
 
 
 def convlab_root() -> Path | None:
-    """Return the folder that holds the ConvLab package, without the seconds that importing takes."""
+    """Return the folder that holds the ConvLab package, without taking seconds to import it."""
     spec = find_spec("convlab")
     return Path(spec.origin).parents[1] if spec and spec.origin else None
 
@@ -54,7 +54,11 @@ def missing_parts() -> list[str]:
     root = convlab_root()
     if root is None:
         return ["ConvLab"]
-    files = [*FILES, UNIFIED / "data.zip", *(UNIFIED / f"{shim}.py" for shim in SHIMS)]
+    files: list[str | Path] = [
+        *FILES,
+        UNIFIED / "data.zip",
+        *(UNIFIED / f"{shim}.py" for shim in SHIMS),
+    ]
     absent = [str(name) for name in files if not (root / "data" / name).exists()]
     return [name for name in PACKAGES if not find_spec(name)] + absent
 
@@ -98,7 +102,8 @@ def set_up(data: Path | None = None) -> None:
             _copy(_local_corpus(data) if data else fetch_corpus("multiwoz21"), corpus)
     except OSError as error:
         raise JodemError(
-            f"Cannot write to {root / 'data'}: {error.strerror}. Use a virtual environment of your own."
+            f"Cannot write to {root / 'data'}: {error.strerror}. "
+            "Use a virtual environment of your own."
         ) from None
     say("ConvLab is ready.")
 

@@ -42,7 +42,8 @@ _REQUESTS = {
         "food": r"\b(the|their) food type|what (type|kind) of food",
         "stars": r"how many stars|what is (the|their|its) star",
         "parking": r"\b(do(es)? (they|it|that)|if (they|it)) (have|has|offers?)[^.?]* parking",
-        "internet": r"\b(do(es)? (they|it|that)|if (they|it)) (have|has|offers?)[^.?]* (wi-?fi|internet)",
+        "internet": r"\b(do(es)? (they|it|that)|if (they|it)) (have|has|offers?)[^.?]* "
+        r"(wi-?fi|internet)",
     }.items()
 }
 THANKS = re.compile(r"\bthank", re.IGNORECASE)

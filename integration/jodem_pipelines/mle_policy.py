@@ -1,10 +1,8 @@
 """ConvLab's MLE policy and vectoriser, trained on first use by imitating the rule bot."""
 
-import io
 import json
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +37,8 @@ class Vectoriser(VectorBinary):
 
     def __init__(self, vocabularies: Vocabularies) -> None:
         self.da_voc, self.da_voc_opp = (list(map(tuple, acts)) for acts in vocabularies)
-        with redirect_stdout(io.StringIO()):
-            super().__init__(manually_add_entity_names=False)
+        super().__init__(manually_add_entity_names=False)
+        self.always_inform_booking_reference = True  # VectorBinary passes its seed in this place.
 
     def load_action_dicts(self) -> None:
         self.generate_dict()
@@ -100,7 +98,9 @@ def _train(path: Path) -> None:
             loss(network(inputs[batch]), targets[batch]).backward()
             optimizer.step()
     draft = path.with_suffix(".draft")
-    save_file(network.state_dict(), draft, {"format": str(FORMAT), "acts": json.dumps(vocabularies)})
+    save_file(
+        network.state_dict(), draft, {"format": str(FORMAT), "acts": json.dumps(vocabularies)}
+    )
     draft.replace(path)
 
 

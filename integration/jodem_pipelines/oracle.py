@@ -83,6 +83,6 @@ class OnActs(DST):
         acts = self._user.get_out_da()
         # RuleDST logs an inform that names no slot of the state into the working folder.
         known = [a for a in acts if a[0] != "inform" or (a[1], a[2]) in MULTIWOZ.slots]
-        self.state = self._tracker.update(known)
+        self._tracker.update(known)
         self.state["user_action"] = acts
         return self.state

@@ -9,6 +9,7 @@ from jodem_dst.reports import Section, write_report
 from jodem_dst.state import label
 from jodem_pipelines.outcomes import Exchange, Outcome
 
+_CAPTION = "{dialogues} dialogues: user {user}, policy {policy}, tracker {tracker}, seed {seed}."
 _FIGURES = {
     "success": "Success, %",
     "completion": "Completion, %",
@@ -22,13 +23,13 @@ _FIGURES = {
 
 def overview(result: dict[str, Any]) -> Section:
     spans = {
-        name: f"{span[0]:.1f} to {span[1]:.1f}" for name, span in result["intervals"].items() if span
+        name: f"{span[0]:.1f} to {span[1]:.1f}"
+        for name, span in result["intervals"].items()
+        if span
     }
     return Section(
         "Figures",
-        "{dialogues} dialogues: user {user}, policy {policy}, tracker {tracker}, seed {seed}.".format(
-            **result
-        ),
+        _CAPTION.format(**result),
         ("Figure", "Value", "95% interval"),
         [(title, result[name], spans.get(name)) for name, title in _FIGURES.items()],
     )

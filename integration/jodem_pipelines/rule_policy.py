@@ -23,7 +23,8 @@ class RuleBot(Policy):
         self._bot.init_session()
 
     def predict(self, state: dict[str, Any]) -> list[Act]:
-        heard = state["user_action"]
+        # On hearing that no booking is wanted, the bot would repeat its offer for ever.
+        heard = [act for act in state["user_action"] if act[2].lower() != "notbook"]
         legacy_state = {
             "belief_state": _legacy_belief(state["belief_state"]),
             "request_state": {},
@@ -47,12 +48,13 @@ def _legacy(act: Act) -> Act:
 
 
 def _legacy_belief(belief: dict[str, dict[str, str]]) -> dict[str, Any]:
+    domains: dict[str, dict[str, str]] = {"police": {}, **belief}
     return {
         domain: {
             "semi": {field_name(s): v for s, v in slots.items() if not s.startswith("book ")},
             "book": {s.removeprefix("book "): v for s, v in slots.items() if s.startswith("book ")},
         }
-        for domain, slots in ({"police": {}} | belief).items()
+        for domain, slots in domains.items()
     }
 
 

@@ -1,7 +1,7 @@
 """The named users, policies and trackers, and the session that a choice of them makes."""
 
+import io
 import logging
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -27,14 +27,14 @@ _TRACKERS, _WORDINGS = ("jodem", "oracle"), ("test", "validation")
 
 @contextmanager
 def quiet_convlab() -> Iterator[None]:
-    """Keep what ConvLab prints off standard output, and drop its warnings about absent parts."""
+    """Drop what ConvLab prints as it loads, and its warnings about parts that are absent."""
 
     def is_useful(record: logging.LogRecord) -> bool:
         return "info_dict" not in record.getMessage()
 
     logging.root.addFilter(is_useful)
     try:
-        with redirect_stdout(sys.stderr), warnings.catch_warnings():
+        with redirect_stdout(io.StringIO()), warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="fuzzywuzzy")
             yield
     finally:

@@ -1,7 +1,9 @@
 """Many simulated dialogues, in one process or several."""
 
 import signal
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
 from functools import lru_cache
 from pathlib import Path
 from random import Random
@@ -80,9 +82,10 @@ def _leave_ctrl_c() -> None:
 @lru_cache(maxsize=1)
 def _session(setup: Setup, run: UUID) -> "Session":
     """A process keeps its session for one `run`."""
-    return setup.session()
+    with quiet_convlab():
+        return setup.session()
 
 
 def _one(setup: Setup, run: UUID, seed: int) -> Outcome:
-    with quiet_convlab():
+    with redirect_stdout(sys.stderr):  # Standard output is for results alone.
         return _session(setup, run).run(seed)

@@ -19,7 +19,7 @@ def _bare(dialogue_id: str) -> str:
 
 def read_lists(files: Mapping[str, Source]) -> dict[str, str]:
     """Map listed ids to their split. The lists are plain text, whatever their names say."""
-    listed = {}
+    listed: dict[str, str] = {}
     for name, source in files.items():
         if split := _LISTS.get(name.partition(".")[0]):
             with source.open() as file:
@@ -42,7 +42,8 @@ def read_original(
             turns = list(_turns(body["log"]))
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise JodemError(
-                f"{where}: {dialogue_id} is not in MultiWOZ's layout ({error!r}). Download it again."
+                f"{where}: {dialogue_id} is not in MultiWOZ's layout ({error!r}). "
+                "Download it again."
             ) from None
         yield parse_dialogue({"turns": turns, "data_split": split}, where, dialogue_id)
 

@@ -36,7 +36,7 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         if hasattr(encoder, "pooler"):
-            encoder.pooler = None
+            encoder.register_module("pooler", None)
         self.encoder, self.config = encoder, config
         hidden, width, window = encoder.config.hidden_size, config.width, config.window
         self.has_segments = getattr(encoder.config, "type_vocab_size", 0) > 1
@@ -123,9 +123,8 @@ class Network(nn.Module):
         """Score whole dialogues at once."""
         encoded = [self.encode(ids, role).flatten(0, 1) for ids, role in batch.groups]
         hidden = nn.functional.embedding(batch.gather, torch.cat(encoded))
-        return self.decide(hidden, batch.turn, batch.role, batch.first, self.no_past(len(hidden)))[
-            0
-        ]
+        past = self.no_past(len(hidden))
+        return self.decide(hidden, batch.turn, batch.role, batch.first, past)[0]
 
     def _domain(self, summary: Tensor, last: Tensor) -> Tensor:
         """Eq. 2, before its softmax."""

@@ -29,6 +29,8 @@ except ImportError as error:
 
 MOST_LIVE_THREADS = 4
 """One turn is too little work to share among more."""
+_SLOWER = ["SkipLayerNormFusion"]
+"""The fused kernel takes several times as long as the two that it replaces."""
 
 
 class Int8Runtime(Runtime):
@@ -78,7 +80,7 @@ class Int8Runtime(Runtime):
                 options.enable_mem_pattern = False  # It keeps a plan for every length it sees.
                 options.add_session_config_entry("session.force_spinning_stop", "1")
                 self._sessions[key] = onnxruntime.InferenceSession(
-                    self._model, options, ["CPUExecutionProvider"]
+                    self._model, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER
                 )
         return self._sessions[key]
 
@@ -95,6 +97,8 @@ def _with_weights(model: onnx.ModelProto, folder: Folder) -> onnx.ModelProto:
         shape = tuple(size.dim_value for size in entry.type.tensor_type.shape.dim)
         if entry.name not in weights or weights[entry.name].shape != shape:
             raise damaged(folder.path / WEIGHTS, "the weights do not fit the config")
-        model.graph.initializer.append(onnx.numpy_helper.from_array(weights[entry.name], entry.name))
+        model.graph.initializer.append(
+            onnx.numpy_helper.from_array(weights[entry.name], entry.name)
+        )
     del model.graph.input[len(INPUTS) :]
     return model

@@ -39,8 +39,8 @@ def encoder_settings(network: Network) -> dict[str, Any]:
 
 def _pretrained(config: Config) -> tuple[Any, TurnTokenizer]:
     name = config.network.encoder
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     try:
         encoder = AutoModel.from_pretrained(name, dtype=torch.float32)
         tokenizer = Tokenizer.from_str(

@@ -29,7 +29,8 @@ class Data:
 
 def gather(file: Path, extra: Sequence[Path], validation: Sequence[Path], encoding: str) -> Data:
     """Read a run's files. The test split is never parsed."""
-    corpus, held = [], []
+    corpus: list[Conversation] = []
+    held: list[Conversation] = []
     for dialogue in read_dialogues(file, ["train", "validation", None], encoding):
         (held if split_name(dialogue.split) == "validation" else corpus).append(dialogue)
     if not _has_labels(corpus):

@@ -4,6 +4,7 @@ These work on copies, for training alone. Evaluation uses labels as they are.
 """
 
 from dataclasses import replace
+from itertools import pairwise
 
 from jodem_dst.conversation import Conversation, Turn
 from jodem_dst.schema import Schema
@@ -50,7 +51,7 @@ def repair(conversation: Conversation, schema: Schema) -> Conversation:
 def _fill_gaps(states: States, key: Key) -> None:
     """A value that vanishes and then returns was never withdrawn."""
     filled = [index for index, state in enumerate(states) if key in state]
-    for before, after in zip(filled, filled[1:], strict=False):
+    for before, after in pairwise(filled):
         if states[before][key] == states[after][key]:
             for state in states[before + 1 : after]:
                 state[key] = states[before][key]

@@ -51,7 +51,8 @@ Load it with `Tracker.load(FOLDER)` from jodem-dst {config.library_version} or l
 
 ## Training
 
-It started from {provenance.origin}. Dialogues: {provenance.dialogues:,}. Epochs: {provenance.epochs}.
+It started from {provenance.origin}.
+Dialogues: {provenance.dialogues:,}. Epochs: {provenance.epochs}.
 
     {provenance.command}
 

@@ -41,7 +41,8 @@ def make_targets(examples: Sequence[Example], schema: Schema, device: torch.devi
     sources = np.zeros((*shape, len(schema.keys) + 1), np.float32)
     acts = np.zeros((*turns, len(schema.requests) + len(INTENTS)), np.float32)
     acts_known = np.zeros(turns, bool)
-    spans, span_credit = [], []
+    spans: list[tuple[int, ...]] = []
+    span_credit: list[float] = []
     for row, example in enumerate(examples):
         known[row, example.labelled] = empty[row, example.labelled] = True
         for at, index in example.domains.items():

@@ -25,7 +25,10 @@ def tune(reader: Reader, sets: Sequence[Sequence[Conversation]]) -> Thresholds:
     config = _with(reader.config, lowest)
     reads = [list(Reader(config, reader.tokenize, reader.runtime).read_all(s)) for s in sets]
     scorers = [
-        [score(config.slots, _tracked(config, read, Thresholds(gate=t, request=t))) for read in reads]
+        [
+            score(config.slots, _tracked(config, read, Thresholds(gate=t, request=t)))
+            for read in reads
+        ]
         for t in GRID
     ]
     chosen = Thresholds(
@@ -40,9 +43,7 @@ def _with(config: ModelConfig, thresholds: Thresholds) -> ModelConfig:
     return config.model_copy(update={"thresholds": thresholds})
 
 
-def _tracked(
-    config: ModelConfig, read: Read, thresholds: Thresholds
-) -> Iterator[Tracked]:
+def _tracked(config: ModelConfig, read: Read, thresholds: Thresholds) -> Iterator[Tracked]:
     config = _with(config, thresholds)
     return ((conversation, follow(config, readings)) for conversation, readings in read)
 

@@ -1,9 +1,7 @@
-"""`python -m jodem_pipelines.generated OUT.jsonl` writes the log that `jodem train --extra` takes."""
+"""`python -m jodem_pipelines.generated OUT.jsonl` writes a log for `jodem train --extra`."""
 
 import json
-import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -18,6 +16,7 @@ from jodem_pipelines.generated.requests import RequestLabeller
 from jodem_pipelines.generated.templates import HeldOut, user_templates
 from jodem_pipelines.generated.typed import typed_dialogues
 from jodem_pipelines.install import require_convlab
+from jodem_pipelines.setups import quiet_convlab
 from jodem_pipelines.wording import Wording
 
 
@@ -57,7 +56,7 @@ def write(
     """Write request labels and generated dialogues for training on MultiWOZ."""
     corpus = require_convlab()
     out.parent.mkdir(parents=True, exist_ok=True)
-    with out.open("w", encoding="utf-8") as file, redirect_stdout(sys.stderr):
+    with out.open("w", encoding="utf-8") as file, quiet_convlab():
         for conversation in training_log(corpus, simulated, typed):
             file.write(json.dumps(conversation.to_log()) + "\n")
 

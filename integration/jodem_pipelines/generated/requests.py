@@ -55,7 +55,7 @@ class RequestLabeller:
 
     def _by_rule(self, text: str, moved: list[Key], topics: list[str]) -> tuple[Key, ...] | None:
         """Return None if a request's domain is unclear."""
-        requests = {}
+        requests: dict[Key, None] = {}
         booked = [domain for domain, slot in moved if slot.startswith("book")]
         for sentence in re.split(r"(?<=[.?!])\s+", text):
             if len(named := domains_named(sentence)) == 1:

@@ -138,7 +138,8 @@ class _Writer:
         if thing.endswith("hotel"):  # It may name the type, or only the domain.
             self.state["hotel", "type"] = UNSURE
         if self.chance(0.25):
-            return f"{thing.removeprefix('a ')}{self.say('{,|:||}') if keys else ''} {self.listing(keys)}"
+            mark = self.say("{,|:||}") if keys else ""
+            return f"{thing.removeprefix('a ')}{mark} {self.listing(keys)}"
         details = " ".join(self.fill(key, "attached") for key in keys)
         return f"{self.say('{<want>|<want>|<want>|}')} {thing} {details}".rstrip() + self.say(
             "<please>"

@@ -1,0 +1,121 @@
+"""What the rule bot needs before people, not simulators, can talk to it.
+
+Alone, it books on the first detail that it hears, forgets what it has recommended, and says
+goodbye to any turn that holds no act.
+"""
+
+import copy
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from jodem_dst.state import DONTCARE
+from jodem_pipelines.compat import Act
+from jodem_pipelines.database import Database
+from jodem_pipelines.rule_policy import RuleBot
+
+_PLACES = ("attraction", "hotel", "restaurant")
+_ROUTES = {"taxi": ("departure", "destination"), "train": ("departure", "destination", "day")}
+_TRAIN_FACTS = {"train id": "trainID", "leave at": "leaveAt", "arrive by": "arriveBy"}
+_ANSWERS = {"bye": "bye", "thank": "welcome"}
+
+Belief = dict[str, dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Notes:
+    """The policy's memory of one dialogue."""
+
+    domain: str | None = None
+    offered: dict[str, str] = field(default_factory=dict)
+    references: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Manners:
+    """A ConvLab policy for one turn. `topic` gives the domain that the tracker heard, if sure."""
+
+    bot: RuleBot
+    database: Database
+    notes: Notes
+    topic: Any
+
+    def predict(self, state: dict[str, Any]) -> list[Act]:
+        heard, belief = state["user_action"], state["belief_state"]
+        domains = list(dict.fromkeys(act[1] for act in heard if act[1] != "general"))
+        if not domains:
+            if said := [_ANSWERS[act[0]] for act in heard]:
+                return [[min(said), "general", "", ""]]
+            if not (domain := self.topic() or self.notes.domain):
+                return [["greet", "general", "", ""]]
+            domains = [domain]
+        acts = [
+            act
+            for domain in domains
+            for act in self._answer(domain, [a for a in heard if a[1] == domain], belief)
+        ]
+        self.notes = Notes(
+            domains[-1],
+            self.notes.offered | {d: v for i, d, s, v in acts if s == "name" and i != "nooffer"},
+            self.notes.references | {d: v for _, d, s, v in acts if s == "ref"},
+        )
+        return acts or [["reqmore", "general", "", ""]]
+
+    def _answer(self, domain: str, heard: list[Act], belief: Belief) -> list[Act]:
+        slots = belief.get(domain, {})
+        asked = [act for act in heard if act[0] == "request" and act[2] != "ref"]
+        wants_reference = any(act[2] == "ref" for act in heard)
+        if wants_reference and len(heard) == 1 and domain in self.notes.references:
+            return [["inform", domain, "ref", self.notes.references[domain]]]
+        if missing := [slot for slot in _ROUTES.get(domain, ()) if not slots[slot]]:
+            return [["request", domain, slot, ""] for slot in missing]
+        if domain in _ROUTES and not (slots["leave at"] or slots["arrive by"]):
+            return [["request", domain, "leave at", ""]]
+
+        details = [slot for slot in slots if slot.startswith("book ")]
+        has_booked = domain in self.notes.references
+        is_booking = any(act[2] in details for act in heard) or (
+            any(slots[slot] for slot in details) and not has_booked and not asked
+        )
+        is_unnamed = domain in _PLACES and slots["name"] in ("", DONTCARE)
+        if is_unnamed and (asked or is_booking) and (name := self.notes.offered.get(domain)):
+            named = belief | {domain: slots | {"name": name}}
+            belief = named if self.database.query(domain, named, 1) else belief
+        found = self.database.query(domain, belief, 2)
+        if not found:
+            self.notes = replace(self.notes, offered=self.notes.offered | {domain: ""})
+            wanted = [(s, v) for s, v in slots.items() if v not in ("", DONTCARE)]
+            return [["nooffer", domain, s, v] for s, v in wanted if s not in details]
+
+        acts = self._ask_bot(asked, belief) if asked else []
+        is_chosen = domain not in _PLACES or len(found) == 1
+        if is_booking and is_chosen:
+            return acts + self._book(domain, details, belief, found[0])
+        if asked and domain in _PLACES:
+            return [["inform", domain, "name", found[0]["name"]], *acts]
+        return acts or self._present(domain, belief, found[0], is_only=len(found) == 1)
+
+    def _book(
+        self, domain: str, details: list[str], belief: Belief, entry: dict[str, Any]
+    ) -> list[Act]:
+        slots = belief[domain]
+        if missing := [slot for slot in details if slots[slot] in ("", DONTCARE)]:
+            return [["request", domain, slot, ""] for slot in missing]
+        booking = self._ask_bot([["inform", domain, s, slots[s]] for s in details], belief)
+        what = ("train id", entry["trainID"]) if domain == "train" else ("name", entry["name"])
+        return [["book", domain, *what], *(act for act in booking if act[2] == "ref")]
+
+    def _present(
+        self, domain: str, belief: Belief, entry: dict[str, Any], *, is_only: bool
+    ) -> list[Act]:
+        if domain == "train":
+            facts = [["inform", domain, slot, entry[name]] for slot, name in _TRAIN_FACTS.items()]
+            return [*facts, ["request", domain, "book people", ""]]
+        if domain in _PLACES and is_only:
+            facts = [["inform", domain, slot, entry[slot]] for slot in ("name", "area")]
+            return facts + ([["offerbook", domain, "", ""]] if domain != "attraction" else [])
+        if domain in ("hospital", "police"):
+            return self._ask_bot([["request", domain, "phone", ""]], belief)
+        return self._ask_bot([["inform", domain, "", ""]], belief)
+
+    def _ask_bot(self, heard: list[Act], belief: Belief) -> list[Act]:
+        return copy.copy(self.bot).predict({"user_action": heard, "belief_state": belief})

@@ -1,0 +1,60 @@
+"""Loads what the page needs, and serves it."""
+
+from pathlib import Path
+
+import gradio as gr
+
+from jodem_demo.page import Page
+from jodem_dst.errors import JodemError
+from jodem_dst.terminal import say
+from jodem_dst.tracker import Tracker
+from jodem_pipelines.install import missing_parts
+from jodem_pipelines.setups import fits_multiwoz, quiet_convlab
+
+_BOTH_SIDES = "There is no bot, so type both sides. "
+
+
+def build_page(tracker: Tracker) -> Page:
+    if not fits_multiwoz(tracker._reader.config.slots):
+        return Page(tracker, None, _BOTH_SIDES + "This model's slots are not MultiWOZ's.")
+    if missing := missing_parts():
+        why = f"ConvLab is not set up ({missing[0]} is missing). Run `jodem setup-convlab`."
+        return Page(tracker, None, _BOTH_SIDES + why)
+    with quiet_convlab():
+        from jodem_demo.bot import Pipeline
+
+        return Page(tracker, Pipeline(tracker))
+
+
+def launch(page: Page, host: str, port: int | None, *, browser: bool = False) -> str:
+    """Start serving, and return the address."""
+    fonts = {"font": ["system-ui", "sans-serif"], "font_mono": ["ui-monospace", "monospace"]}
+    try:
+        _, address, _ = page.blocks.launch(
+            server_name=host,
+            server_port=port,
+            share=False,
+            inbrowser=browser,
+            quiet=True,
+            prevent_thread_lock=True,
+            ssr_mode=False,
+            enable_monitoring=False,
+            run_history=False,
+            max_file_size=1,  # The page takes no uploads.
+            footer_links=[],
+            theme=gr.themes.Base(primary_hue="indigo", **fonts),  # type: ignore[arg-type]
+            css_paths=Path(__file__).with_name("style.css"),
+        )
+    except OSError:
+        raise JodemError(
+            f"Cannot listen on {host}, port {port or 7860}. Choose another --port, or check --host."
+        ) from None
+    return str(address)
+
+
+def serve(model: str | None, device: str, host: str, port: int | None, *, browser: bool) -> None:
+    tracker = Tracker.load(model, device)
+    tracker.start().update("Hello.")  # The first visitor does not wait for the runtime to open.
+    page = build_page(tracker)
+    say(f"The demo is at {launch(page, host, port, browser=browser)} (Ctrl-C stops it).")
+    page.blocks.block_thread()

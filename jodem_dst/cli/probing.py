@@ -1,0 +1,76 @@
+"""`jodem probe`: checks the arguments, picks the tracker, and shows the result."""
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from jodem_dst.class_paths import load_tracker
+from jodem_dst.cli.tracking import dialogues
+from jodem_dst.errors import JodemError
+from jodem_dst.evaluation.metrics import no_labels
+from jodem_dst.outputs import check_output
+from jodem_dst.probing.counterfactuals import RATIOS, SOURCES
+from jodem_dst.probing.run import Probe, corpus_path
+from jodem_dst.probing.sections import sections, tables
+from jodem_dst.probing.subjects import Foreign, Ours, Subject
+from jodem_dst.reports import write_report
+from jodem_dst.schema import Schema
+from jodem_dst.terminal import print_table
+from jodem_dst.tracker import Tracker
+from jodem_dst.training.inference import Ontology, choose_schema
+
+
+def probe(
+    *,
+    file: Path,
+    split: str | None,
+    model: str | None,
+    tracker: str | None,
+    ratios: Sequence[int] | None,
+    slot: str | None,
+    seed: int,
+    as_json: bool,
+    report: Path | None,
+    save: Path | None,
+    device: str,
+    precision: str,
+    encoding: str,
+) -> None:
+    ratios = sorted({0, *(ratios or RATIOS)})
+    if strays := [ratio for ratio in ratios if not 0 <= ratio <= 100]:
+        raise JodemError(f"--ratio {strays[0]} is no percentage. Give a number from 0 to 100.")
+    if model and tracker:
+        raise JodemError("--model and --tracker each name a tracker. Leave out one of the two.")
+    check_output(report, file)
+    corpus = [
+        dialogue
+        for dialogue in dialogues(file, split, encoding)
+        if any(turn.state is not None for turn in dialogue.turns)
+    ]
+    if not corpus:
+        raise no_labels()
+    if save:
+        save.mkdir(parents=True, exist_ok=True)
+        for source, ratio in ((source, ratio) for source in SOURCES for ratio in ratios[1:]):
+            check_output(corpus_path(save, source, ratio), file)
+
+    subject: Subject
+    if tracker:
+        with redirect_stdout(sys.stderr):
+            subject = Foreign(load_tracker(tracker))
+        schema = choose_schema(corpus, Ontology(), Schema.read())
+    else:
+        subject = Ours(Tracker.load(model, device, precision=precision)._reader)
+        schema = subject.reader.config.slots
+    result = Probe(subject, schema, corpus, seed).run(ratios, slot, save)
+    if as_json:
+        print(json.dumps(result))
+    else:
+        for section in tables(result):
+            print(f"\n{section.title}\n{section.text}")
+            if section.rows:
+                print_table(section.header, section.rows)
+    if report:
+        write_report(report, f"Probe of {tracker or model or 'JoDeM'}", sections(result))

@@ -1,0 +1,1 @@
+"""Both papers' experiments, for any tracker. The tracker does not import them."""
