@@ -28,8 +28,7 @@ def run(app: typer.Typer) -> None:
         sys.exit(1)
 
 
-def main() -> None:
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+def application() -> typer.Typer:
     app, data = new_app(), new_app()
     app.callback(no_args_is_help=True)(commands.jodem)
     for command in (commands.track, commands.evaluate, commands.train, commands.probe):
@@ -38,4 +37,9 @@ def main() -> None:
     app.add_typer(data, name="data", help="Get the official corpora.", no_args_is_help=True)
     for entry in entry_points(group="jodem.commands"):
         app.command(entry.name)(entry.load())
-    run(app)
+    return app
+
+
+def main() -> None:
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    run(application())

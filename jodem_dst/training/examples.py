@@ -13,7 +13,7 @@ from jodem_dst.schema import Schema
 from jodem_dst.state import Key
 from jodem_dst.tokens import TurnTokenizer
 from jodem_dst.training.labels import Example, Labeller
-from jodem_dst.training.repair import repair, respell
+from jodem_dst.training.repair import UNSURE, repair, respell
 
 LONGEST_DIALOGUE = 32
 """In turns. Attention over a whole dialogue is quadratic, so a longer one is learnt in parts."""
@@ -56,6 +56,12 @@ class Examples:
     def _add(self, conversation: Conversation, *, is_trusted: bool) -> None:
         training = self._config.training
         conversation = respell(conversation, self._schema)
+        if not is_trusted:  # These labels are no value of their slot.
+            strays = {
+                k for t in conversation.turns for k, v in (t.state or {}).items() if v == UNSURE
+            }
+            self.changes += len(strays)
+            self.unreachable += len(strays)
         if training.repair_labels and not is_trusted:
             conversation = repair(conversation, self._schema)
         for part in _parts(conversation):

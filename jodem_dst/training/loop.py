@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from statistics import fmean
 
 import torch
 from accelerate import Accelerator
@@ -58,23 +59,28 @@ class Loop:
             say(f"Going on from step {done} of {len(steps)}.")
 
         saved_at, losses = time.monotonic(), []
+        began, tokens = saved_at, 0
         with progress("Training", len(steps), done, enabled=is_main) as advance:
             for step, (epoch, batch) in list(enumerate(steps))[done:]:
                 self._set_rate(plain_optimizer, step, len(steps))
                 seed = f"{self.seed}/{step}/{accelerator.process_index}"
                 torch.manual_seed(hash((self.seed, step, accelerator.process_index)) % 2**63)
-                losses.append(self._step(model, optimizer, self.examples.draw(batch, seed)))
-                recent = losses[-100:]
-                advance(f"epoch {epoch + 1}, loss {sum(recent) / len(recent):.3f}")
+                examples = self.examples.draw(batch, seed)
+                losses.append(self._step(model, optimizer, examples))
+                tokens += world * sum(len(p.ids) for example in examples for p in example.pieces)
+                advance(f"epoch {epoch + 1}, loss {fmean(losses[-100:]):.3f}")
                 ends_epoch = step + 1 == len(steps) or steps[step + 1][0] != epoch
                 if is_main and (ends_epoch or time.monotonic() - saved_at > CHECKPOINT_SECONDS):
                     checkpoint.save(step + 1, self.network, plain_optimizer)
                     saved_at = time.monotonic()
                 if is_main and ends_epoch:
-                    loss = sum(losses) / len(losses)
+                    loss, speed = fmean(losses), tokens / (time.monotonic() - began)
                     self.network.eval()
-                    say(f"Epoch {epoch + 1} of {self.epochs}: loss {loss:.3f}, {validate()}")
-                    losses = []
+                    say(
+                        f"Epoch {epoch + 1} of {self.epochs}: loss {loss:.3f}, "
+                        f"{speed:,.0f} tokens/s, {validate()}"
+                    )
+                    losses, began, tokens = [], time.monotonic(), 0
         self.network.eval()
         accelerator.wait_for_everyone()
 

@@ -85,7 +85,10 @@ def train(job: Job) -> None:
     training = config.training
     epochs = job.epochs or training.epochs or _clip(TOKENS_TO_READ / examples.tokens, 3, 20)
     batch = training.batch_tokens or _clip(epochs * examples.tokens / STEPS_TO_TAKE, 200, 1400)
-    tell(f"Epochs: {epochs}, each of {examples.tokens:,} tokens, in batches of {batch}.")
+    tell(
+        f"Epochs: {epochs}, each of {examples.tokens:,} tokens, in batches of {batch}. "
+        f"Processes: {accelerator.num_processes}, on {accelerator.device.type}."
+    )
 
     model = ModelConfig(
         library_version=__version__,

@@ -11,6 +11,7 @@ import typer
 from jodem_dst.cli import run
 from jodem_dst.conversation import Conversation
 from jodem_dst.corpora import read_dialogues
+from jodem_dst.outputs import replacing
 from jodem_dst.schema import Schema
 from jodem_pipelines.generated.requests import RequestLabeller
 from jodem_pipelines.generated.templates import HeldOut, user_templates
@@ -56,7 +57,7 @@ def write(
     """Write request labels and generated dialogues for training on MultiWOZ."""
     corpus = require_convlab()
     out.parent.mkdir(parents=True, exist_ok=True)
-    with out.open("w", encoding="utf-8") as file, quiet_convlab():
+    with replacing(out) as file, quiet_convlab():
         for conversation in training_log(corpus, simulated, typed):
             file.write(json.dumps(conversation.to_log()) + "\n")
 

@@ -1,0 +1,118 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from jodem_dst.corpora import read_dialogues
+from jodem_pipelines import install, simulate, simulation
+from jodem_pipelines.outcomes import Exchange, Outcome, summarise, wilson
+from jodem_pipelines.report import write
+from jodem_pipelines.setups import Setup, unseen_wording
+
+
+@pytest.mark.parametrize(
+    ("user", "policy"),
+    [("templates", "rule"), ("noisy", "rule"), ("human", "rule"), ("templates", "mle")],
+)
+def test_every_user_and_policy_mostly_succeeds(jodem, user, policy):
+    options = "--user", user, "--policy", policy, "--wording", "validation"
+    result = jodem("simulate", "--dialogues", 12, "--json", *options).json()
+    low, high = result["intervals"]["success"]
+    assert low < result["success"] <= high
+    assert result["success"] > 60
+    assert result["crashes"] == []
+    assert result["template_share"] <= (20 if user == "human" else 100)
+    assert list(Path().iterdir()) == []
+
+
+def test_a_seed_fixes_the_result_whatever_the_processes():
+    alone = simulate(8, seed=3, user="noisy")
+    assert alone == simulate(8, seed=3, user="noisy", processes=2)
+    assert alone["turns"] != simulate(8, seed=4, user="noisy")["turns"]
+
+
+def test_the_oracle_is_right_and_gets_the_same_goals():
+    ours, oracle = (list(simulation.play(Setup(tracker=t), 6, 0, 1)) for t in ("jodem", "oracle"))
+    assert [outcome.goal for outcome in ours] == [outcome.goal for outcome in oracle]
+    assert summarise(oracle)["joint_goal_accuracy"] == 100
+
+
+def test_convlabs_rule_tracker_is_given_acts_and_leaves_no_log(jodem):
+    result = jodem(
+        "simulate", "--dialogues=12", "--json", "--tracker=convlab.dst.rule.multiwoz.RuleDST"
+    )
+    assert result.json()["success"] > 80
+    assert "true acts" in result.err
+    assert list(Path().iterdir()) == []
+
+
+def test_a_crash_counts_as_a_failure_and_is_reported(jodem):
+    Path("brittle.py").write_text(
+        "from jodem_dst.convlab import JoDeMDST\n"
+        "class Brittle(JoDeMDST):\n"
+        "    def update(self, text): print('noise'); raise KeyError('<b>')\n"
+    )
+    options = "--tracker=brittle.Brittle", "--report=r.html"
+    result = jodem("simulate", "--dialogues=2", "--json", *options).json()
+    assert (result["success"], len(result["crashes"])) == (0, 2)
+    assert "crashed with KeyError: &#39;&lt;b&gt;" in Path("r.html").read_text()
+
+
+def test_ctrl_c_prints_the_figures_so_far(jodem, monkeypatch):
+    one, budget = simulation._one, iter(range(3))
+
+    def until_interrupted(*arguments):
+        if next(budget, None) is None:
+            raise KeyboardInterrupt
+        return one(*arguments)
+
+    monkeypatch.setattr(simulation, "_one", until_interrupted)
+    result = jodem("simulate", "--tracker=oracle", "--json")
+    assert (result.status, json.loads(result.out)["dialogues"]) == (130, 3)
+
+
+def test_the_report_shows_the_goal_the_first_wrong_turn_and_text_as_text():
+    area = "hotel", "area"
+    exchanges = [
+        Exchange("<script>x</script>", [], True, state, {area: "east"}, "ok", [])
+        for state in ({area: "east"}, {area: "west"})
+    ]
+    outcomes = [
+        Outcome(0, {"hotel": {"info": {"area": "east"}}}, exchanges, domains={"hotel": False})
+    ]
+    write(Path("r.html"), simulation.figures(Setup(), 0, outcomes), outcomes)
+    page = Path("r.html").read_text()
+    assert "<script" not in page
+    for part in ("&lt;script&gt;", "wrong in turn 1", "hotel-area: west, not east", "Goal", "<img"):
+        assert part in page
+
+
+def test_the_interval_is_wilsons():
+    assert wilson(92, 100) == pytest.approx((85.00, 95.89), abs=0.01)
+
+
+def test_human_wording_is_not_in_the_training_split():
+    wording = unseen_wording("validation")
+    training = read_dialogues(install.require_convlab(), ["train"])
+    seen = {wording.skeleton(turn.user) for dialogue in training for turn in dialogue.turns}
+    kept = [" ".join(s.parts[::2]) for group in wording.sentences.values() for s in group]
+    assert len(kept) > 1000
+    assert seen.isdisjoint(map(wording.skeleton, kept))
+
+
+@pytest.mark.parametrize(
+    ("option", "choices"),
+    [
+        ("--user=robot", "templates, noisy, human"),
+        ("--policy=ppo", "rule, mle"),
+        ("--tracker=trade", "jodem, oracle"),
+        ("--tracker=no.such.DST", "jodem, oracle"),
+        ("--report=absent/r.html", "does not exist"),
+    ],
+)
+def test_an_unknown_choice_lists_the_valid_ones(jodem, option, choices):
+    assert choices in jodem("simulate", option).refusal()
+
+
+def test_a_model_of_another_schema_is_refused(jodem, toy_model):
+    assert "other slots" in jodem("simulate", "--model", toy_model).refusal()

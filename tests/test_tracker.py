@@ -1,0 +1,136 @@
+"""The public library, with the bundled model."""
+
+import copy
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from jodem_dst import JodemError
+from jodem_dst.conversation import MAX_UTTERANCE
+from jodem_dst.state import flatten
+
+TRIP = [
+    ("", "I am looking for an expensive Indian restaurant in the west."),
+    ("How about Tandoori Palace?", "Lovely, book it for 5 people at 6:45 pm on Sunday."),
+    ("It is booked.", "I also need a train to Ely on the same day."),
+]
+
+
+def play(tracker, turns=TRIP):
+    dialogue = tracker.start()
+    return [dialogue.update(user, system=system) for system, user in turns]
+
+
+def as_log(turns):
+    pairs = (zip(("system", "user"), turn, strict=True) for turn in turns)
+    return {"turns": [{"speaker": who, "utterance": text} for pair in pairs for who, text in pair]}
+
+
+def test_a_dialogue_gives_its_goal(tracker):
+    assert play(tracker)[-1].state == {
+        "restaurant": {
+            "price range": "expensive",
+            "food": "indian",
+            "area": "west",
+            "name": "tandoori palace",
+            "book people": "5",
+            "book time": "18:45",
+            "book day": "sunday",
+        },
+        "train": {"destination": "ely", "day": "sunday"},
+    }
+
+
+def test_evidence_points_into_the_text_as_typed_or_at_a_slot(tracker):
+    _, booking, train = play(tracker)
+    found = {change.slot: change.evidence for change in [*booking.changes, *train.changes]}
+    time, name = found["book time"], found["name"]
+    assert (time.turn, time.speaker, TRIP[1][1][time.start : time.end]) == (1, "user", "6:45 pm")
+    assert (name.speaker, TRIP[1][0][name.start : name.end]) == ("system", "Tandoori Palace")
+    assert found["day"].source == ("restaurant", "book day")
+
+
+def test_offsets_count_characters_after_emoji_and_accents(tracker):
+    text = "😀 Très bien!  I need a train to   Norwich"
+    [change] = tracker.start().update(text).changes
+    assert text[change.evidence.start : change.evidence.end] == "Norwich"
+
+
+def test_requests_and_the_domain_are_predicted(tracker):
+    update = tracker.start().update("What is the phone number of the hospital?")
+    assert (update.requests, update.domain) == ([("hospital", "phone")], "hospital")
+
+
+@pytest.mark.parametrize("text", ["", "  ", "🎉🎉", "[SEP]", "[CLS] [PAD]", "é\x00\ud800"])
+def test_odd_text_is_ordinary_input(tracker, text):
+    first, second = play(tracker, [TRIP[0], ("Anything else?", text)])
+    assert second.state == first.state
+
+
+def test_a_turn_longer_than_the_encoder_is_read_to_both_ends(tracker):
+    filler = "We have been walking around all day and it was great fun. " * 40
+    text = f"I need a train to Ely. {filler} I also want a cheap restaurant."
+    state = tracker.start().update(text).state
+    assert (state["train"]["destination"], state["restaurant"]["price range"]) == ("ely", "cheap")
+
+
+@pytest.mark.parametrize("bad", [None, 7, "x" * (MAX_UTTERANCE + 1)], ids=["none", "int", "long"])
+def test_a_failed_update_leaves_the_dialogue_as_it_was(tracker, bad):
+    dialogue = tracker.start()
+    dialogue.update(TRIP[0][1])
+    with pytest.raises(JodemError, match="utterance"):
+        dialogue.update(bad)
+    assert dialogue.update(TRIP[1][1], TRIP[1][0]) == play(tracker)[1]
+
+
+def test_a_copy_follows_an_edit_and_a_cleared_slot_stays_clear(tracker):
+    dialogue = tracker.start()
+    for system, user in TRIP[:2]:
+        dialogue.update(user, system)
+    dialogue.set("restaurant", "book day", "Monday")
+    dialogue.set("restaurant", "area", None)
+    state = dialogue.update(TRIP[2][1], TRIP[2][0]).state
+    assert state["train"]["day"] == "monday"
+    assert "area" not in state["restaurant"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "remedy"),
+    [
+        (("spa", "area", "x"), "hotel"),
+        (("hotel", "view", "x"), "area"),
+        (("hotel", "area", "x"), "north"),
+    ],
+)
+def test_a_bad_edit_lists_the_choices(tracker, edit, remedy):
+    with pytest.raises(JodemError, match=remedy):
+        tracker.start().set(*edit)
+
+
+def test_results_and_the_dialogue_do_not_change_each_other(tracker):
+    dialogue = tracker.start()
+    first = dialogue.update(TRIP[0][1])
+    kept = copy.deepcopy(first)
+    dialogue.update("Make that the east.").state["restaurant"].clear()
+    assert first == kept
+    assert dialogue.state["restaurant"]["area"] == "east"
+
+
+def test_threads_share_a_tracker(tracker):
+    scripts = [TRIP[start:] for start in (0, 1, 2)] * 4
+    with ThreadPoolExecutor(6) as pool:
+        together = list(pool.map(lambda turns: play(tracker, turns), scripts))
+    assert together == [play(tracker, turns) for turns in scripts]
+
+
+def test_track_is_lazy_and_agrees_with_live_tracking(tracker):
+    [first] = itertools.islice(tracker.track(itertools.repeat(as_log(TRIP)), batch_size=2), 1)
+    assert [flatten(u.state) for u in first] == [flatten(u.state) for u in play(tracker)]
+
+
+def test_the_cache_of_a_long_dialogue_is_bounded(tracker):
+    dialogue = tracker.start()
+    for _ in range(30):
+        dialogue.update("Hello again.")
+    assert len(dialogue._memory.caches) == tracker._reader.config.network.window
