@@ -44,4 +44,4 @@ runs/first: | runs/extra.jsonl
 	$(TRAIN) --out $@ --epochs 1 --init none
 
 runs/second: | runs/first
-	$(TRAIN) --out $@ --epochs 2 --init runs/first --seed 1 --config examples/bundled-config.json
+	$(TRAIN) --out $@ --epochs 1 --init runs/first --seed 1 --config examples/bundled-config.json

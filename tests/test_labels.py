@@ -78,3 +78,9 @@ def test_a_decision_that_gives_the_right_value_is_not_punished(tokenize, config,
     right, wrong = (restating(tokenize, config, points_at_value=flag) for flag in (True, False))
     assert (is_golden(*right).sum(), is_golden(*wrong).sum()) == (1, 0)
     assert loss(*right) < loss(*wrong) - 5
+
+
+@pytest.mark.parametrize(("asked", "is_kept"), [("", False), ("A guesthouse, perhaps?", True)])
+def test_the_word_hotel_is_a_type_only_in_contrast(asked, is_kept):
+    turn = Turn("I need a hotel.", asked, {("hotel", "type"): "hotel"})
+    assert bool(repair(Conversation("", (turn,)), SCHEMA).turns[0].state) == is_kept

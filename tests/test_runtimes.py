@@ -51,6 +51,9 @@ def test_live_bulk_and_padded_steps_give_the_same_scores(toy, name, switches):
     live = list(EagerRuntime(network).steps(pieces))
     assert_close(live, EagerRuntime(network).score_all([pieces[:2], pieces, []])[1])
     assert_close(live, GraphRuntime(network).steps(pieces))
+    half = GraphRuntime(network.half())
+    assert_close(live, half.steps(pieces), 0.1)
+    assert_close(live, half.score_all([pieces])[0], 0.1)
 
 
 @pytest.mark.parametrize("carry_domain", [True, False])

@@ -123,3 +123,9 @@ def test_a_unified_corpus_gives_its_ontology(data):
     schema = choose_schema(list(read_dialogues(corpus, ["train"])), ontology, Schema.read())
     assert schema.keys == list(ontology.slots())
     assert "hotel" not in schema.domains
+
+
+def test_a_new_schema_keeps_known_aliases_in_its_own_spelling():
+    area, state = ("restaurant", "area"), {("restaurant", "area"): "center", ("bar", "beer"): "ale"}
+    schema = choose_schema([Conversation("", (Turn("", "", state),))], Ontology(), Schema.read())
+    assert schema.normalise(area, "Centre") == "center"

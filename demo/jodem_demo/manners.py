@@ -5,7 +5,7 @@ goodbye to any turn that holds no act.
 """
 
 import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from jodem_dst.state import DONTCARE
@@ -26,7 +26,8 @@ class Notes:
     """The policy's memory of one dialogue."""
 
     domain: str | None = None
-    offered: dict[str, str] = field(default_factory=dict)
+    offered: tuple[str, ...] = ()
+    """The places that the bot has named, the latest last."""
     references: dict[str, str] = field(default_factory=dict)
 
 
@@ -55,7 +56,7 @@ class Manners:
         ]
         self.notes = Notes(
             domains[-1],
-            self.notes.offered | {d: v for i, d, s, v in acts if s == "name" and i != "nooffer"},
+            (*self.notes.offered, *(v for i, _, s, v in acts if s == "name" and i != "nooffer")),
             self.notes.references | {d: v for _, d, s, v in acts if s == "ref"},
         )
         return acts or [["reqmore", "general", "", ""]]
@@ -76,14 +77,11 @@ class Manners:
         is_booking = any(act[2] in details for act in heard) or (
             any(slots[slot] for slot in details) and not has_booked and not asked
         )
-        is_unnamed = domain in _PLACES and slots["name"] in ("", DONTCARE)
-        if is_unnamed and (asked or is_booking) and (name := self.notes.offered.get(domain)):
-            named = belief | {domain: slots | {"name": name}}
-            belief = named if self.database.query(domain, named, 1) else belief
+        if domain in _PLACES:
+            belief = self._settle_place(domain, belief, is_meant=bool(asked or is_booking))
         found = self.database.query(domain, belief, 2)
         if not found:
-            self.notes = replace(self.notes, offered=self.notes.offered | {domain: ""})
-            wanted = [(s, v) for s, v in slots.items() if v not in ("", DONTCARE)]
+            wanted = [(s, v) for s, v in belief[domain].items() if v not in ("", DONTCARE)]
             return [["nooffer", domain, s, v] for s, v in wanted if s not in details]
 
         acts = self._ask_bot(asked, belief) if asked else []
@@ -93,6 +91,21 @@ class Manners:
         if asked and domain in _PLACES:
             return [["inform", domain, "name", found[0]["name"]], *acts]
         return acts or self._present(domain, belief, found[0], is_only=len(found) == 1)
+
+    def _settle_place(self, domain: str, belief: Belief, *, is_meant: bool) -> Belief:
+        """Drop an offer that no longer fits. "It" means the latest one that does."""
+
+        def named(name: str) -> Belief:
+            return belief | {domain: belief[domain] | {"name": name}}
+
+        name, offered = belief[domain]["name"], self.notes.offered
+        if name not in ("", DONTCARE, *offered) or (name in offered and self._fits(domain, belief)):
+            return belief
+        options = (named(offer) for offer in reversed(offered) if is_meant)
+        return next((option for option in options if self._fits(domain, option)), named(""))
+
+    def _fits(self, domain: str, belief: Belief) -> bool:
+        return bool(self.database.query(domain, belief, 1))
 
     def _book(
         self, domain: str, details: list[str], belief: Belief, entry: dict[str, Any]

@@ -55,13 +55,11 @@ def test_the_bot_books_what_it_recommended_once_it_has_every_detail(chat):
         (OPENERS["A correction"], "The train is TR"),
         ([*OPENERS["A correction"], "Book 2 tickets."], "reference number"),
         ([*OPENERS["A co-reference"], "At 6 pm."], "I have booked a"),
-        (OPENERS["A place in no database"], "no restaurant with name the purple walrus"),
+        (OPENERS["A place in no database"], "purple walrus. What else"),
     ],
 )
 def test_the_bot_answers_sensibly(chat, texts, reply):
-    assert reply.replace("the purple", "purple") in say(chat, *texts).reply.replace(
-        "the purple", "purple"
-    )
+    assert reply in say(chat, *texts).reply
 
 
 def test_a_copied_value_names_its_source(chat):

@@ -136,7 +136,7 @@ class QueryHeads(nn.Module):
 
     def _read_span(self, start: Tensor, value: Tensor, view: View) -> Tensor:
         """Tell the gate what the pointer found, and whether it was said in this turn."""
-        weights = start.softmax(-1)
+        weights = start.softmax(-1).to(value.dtype)
         found = (weights.flatten(1, 2) @ value).unflatten(1, (-1, weights.shape[2]))
         roles = (Role.CLS, Role.SYSTEM, Role.USER)
         now = torch.stack([(view.age == 0) & (view.role == int(role)) for role in roles], -1)

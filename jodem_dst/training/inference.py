@@ -70,7 +70,7 @@ def choose_schema(dialogues: Sequence[Conversation], ontology: Ontology, known: 
     declared = ontology.slots()
     slots: dict[str, dict[str, Slot]] = defaultdict(dict)
     for key in dict.fromkeys([*declared, *labels]):
-        slots[key[0]][key[1]] = _slot(labels[key], declared.get(key))
+        slots[key[0]][key[1]] = _with_aliases(_slot(labels[key], declared.get(key)), known, key)
     requests: dict[str, list[str]] = defaultdict(list)
     for domain, name in sorted({k for d in dialogues for t in d.turns for k in t.requests or ()}):
         requests[domain].append(name)
@@ -116,3 +116,14 @@ def _slot(seen: Counter[str], declared: _OntologySlot | None) -> Slot:
     elif all_match("yes|no|true|false") or (values and is_closed):
         kind = "closed"
     return Slot(kind=kind, values=values)
+
+
+def _with_aliases(slot: Slot, known: Schema, key: Key) -> Slot:
+    """Keep the other spellings that `known` has for this slot, but defer to the new labels'."""
+    if key not in known.slots:
+        return slot
+    old, aliases = known.slots[key], {}
+    for value, names in old.aliases.items():
+        if len(used := [name for name in (value, *names) if name in slot.values]) == 1:
+            aliases[used[0]] = [name for name in (value, *names) if name != used[0]]
+    return slot.model_copy(update={"aliases": aliases, "generic": old.generic, "cues": old.cues})

@@ -33,7 +33,7 @@ def respell(conversation: Conversation, schema: Schema) -> Conversation:
 
 
 def repair(conversation: Conversation, schema: Schema) -> Conversation:
-    """Mend respelt labels that flicker, that come late, or that omit a place that was booked."""
+    """Mend respelt labels that flicker, come late, omit a booked place or only name the domain."""
     turns = conversation.turns
     if any(turn.state is None for turn in turns):
         return conversation
@@ -44,6 +44,8 @@ def repair(conversation: Conversation, schema: Schema) -> Conversation:
     for key, slot in schema.slots.items():
         if key[1] == "name" and slot.values:
             _add_booked_place(states, turns, key, schema)
+        if slot.kind == "closed" and key[0] in slot.values:
+            _drop_bare_domain(states, turns, key, schema)
     mended = (replace(turn, state=state) for turn, state in zip(turns, states, strict=True))
     return replace(conversation, turns=tuple(mended))
 
@@ -91,3 +93,22 @@ def _add_booked_place(states: States, turns: tuple[Turn, ...], key: Key, schema:
             if state.get(key, UNSURE) != UNSURE:
                 break
             state[key] = named[0]
+
+
+def _drop_bare_domain(states: States, turns: tuple[Turn, ...], key: Key, schema: Schema) -> None:
+    """The word "hotel" names the domain, and only now and then is it labelled as the type.
+
+    The label counts from the turn in which the slot's name, or another of its values, is said.
+    """
+    find, value = schema.normalisers[key].find, key[0]
+    others = [other for other in schema.values(key) if other != value]
+    is_meant = False
+    for state, turn in zip(states, turns, strict=True):
+        if state.get(key) != value:
+            is_meant = key in state
+            continue
+        has_choice = any(find(turn.user, o) or find(turn.system, o) for o in others)
+        is_meant = is_meant or key[1] in turn.user.lower()
+        is_meant = is_meant or bool(has_choice and find(turn.user, value))
+        if not is_meant:
+            del state[key]

@@ -114,8 +114,11 @@ def train(job: Job) -> None:
 
     if accelerator.is_main_process:
         if training.tune and data.validation:
-            model = model.model_copy(update={"thresholds": tune(reader(), data.validation)})
-        final = figures()
+            thresholds, scorers = tune(reader(), data.validation)
+            model = model.model_copy(update={"thresholds": thresholds})
+            final = [scorer.result() for scorer in scorers]
+        else:
+            final = figures()
         provenance = Provenance(job.command, origin, len(data.training), epochs, final)
         check_destination(job.out, overwrite=job.overwrite)
         save(job.out, model, network, tokenize, provenance, in_8_bits=training.storage == "int8")

@@ -19,8 +19,8 @@ _FEWEST_TO_CALIBRATE = 100
 Read = list[tuple[Conversation, list[Reading]]]
 
 
-def tune(reader: Reader, sets: Sequence[Sequence[Conversation]]) -> Thresholds:
-    """Choose thresholds on the mean of all `sets`, and calibrate confidence on the last."""
+def tune(reader: Reader, sets: Sequence[Sequence[Conversation]]) -> tuple[Thresholds, list[Scorer]]:
+    """Choose thresholds on the mean of all `sets`, calibrate on the last, and score each."""
     lowest = Thresholds(gate=GRID[0], request=GRID[0])
     config = _with(reader.config, lowest)
     reads = [list(Reader(config, reader.tokenize, reader.runtime).read_all(s)) for s in sets]
@@ -36,7 +36,8 @@ def tune(reader: Reader, sets: Sequence[Sequence[Conversation]]) -> Thresholds:
         request=_best(scorers, lambda scorer: scorer.requests.value or 0),
     )
     scale, shift = _platt(judged_changes(config.slots, _tracked(config, reads[-1], chosen)))
-    return chosen.model_copy(update={"confidence_scale": scale, "confidence_shift": shift})
+    chosen = chosen.model_copy(update={"confidence_scale": scale, "confidence_shift": shift})
+    return chosen, [score(config.slots, _tracked(config, read, chosen)) for read in reads]
 
 
 def _with(config: ModelConfig, thresholds: Thresholds) -> ModelConfig:

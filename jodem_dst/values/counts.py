@@ -18,7 +18,7 @@ class Counts:
         self._aliases = {form_of(name): v for v, names in aliases.items() for name in names}
 
     def normalise(self, text: str) -> str | None:
-        match = _COUNT.search(numbers.lower(text))
+        match = _COUNT.search(numbers.lower(text)) or _COUNT.search(numbers.mend(text))
         return self._aliases.get(form_of(text)) or (_value(match) if match else None)
 
     def find(self, text: str, value: str) -> list[tuple[int, int]]:

@@ -20,11 +20,13 @@ class Lexicon:
         self._closed = closed
         self._known: dict[str, tuple[str, Form]] = {}
         self._with_generic: dict[str, str] = {}
+        self._generic: set[str] = set()
         self._spellings: dict[str, list[str]] = {}
 
     def add(self, value: str, forms: list[Form], generic: Iterable[str]) -> None:
         """Make a value known. Its first form is its own, and wins over another value's alias."""
         extras = ["".join(form_of(word)) for word in generic]
+        self._generic.update(extras)
         for index, form in enumerate(forms):
             joined = "".join(form)
             if index == 0 or joined not in self._known:
@@ -44,7 +46,11 @@ class Lexicon:
             return None
         if joined in self._known:
             return self._known[joined][0]
+        if joined in self._generic:
+            return None
         value = self._with_generic.get(joined) or self._misspelt(form, joined)
+        if not value and "".join(form[-1:]) in self._generic and len(form) > 1:
+            value = self._misspelt(form[:-1], "".join(form[:-1]))
         if value or self._closed:
             return value
         return " ".join(text.lower().split()).strip(EDGE_PUNCTUATION)

@@ -33,7 +33,7 @@ class Times:
         self._earliest_hour = earliest_hour
 
     def normalise(self, text: str) -> str | None:
-        match = _TIME.search(numbers.lower(" ".join(text.split())))
+        match = _TIME.search(numbers.mend(" ".join(text.split())))
         return self._value(match) if match else None
 
     def find(self, text: str, value: str) -> list[tuple[int, int]]:

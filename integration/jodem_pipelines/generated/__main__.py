@@ -51,7 +51,7 @@ def _without(conversation: Conversation, held_out: HeldOut) -> Iterator[Conversa
 
 def write(
     out: Path,
-    simulated: Annotated[int, typer.Option(min=0, help="Dialogues with the agenda user.")] = 900,
+    simulated: Annotated[int, typer.Option(min=0, help="Dialogues with the agenda user.")] = 1400,
     typed: Annotated[int, typer.Option(min=0, help="Dialogues from the grammar.")] = 6000,
 ) -> None:
     """Write request labels and generated dialogues for training on MultiWOZ."""

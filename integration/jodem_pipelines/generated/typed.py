@@ -56,6 +56,8 @@ class _Writer:
                 )
                 self.add(text)
                 continue
+            if self.chance(0.15):
+                text += self.say("{. |, }<aside>")
             if self.chance(0.6 if domain in _RARE_DOMAINS else 0.08):
                 text += self.say("{. |, |? }") + self.request(domain)
             self.add(text)
@@ -116,6 +118,9 @@ class _Writer:
     def opening(self, domain: str) -> str:
         if domain in PLACES and self.chance(0.2):
             return self.by_name(domain)
+        if domain in _RARE_DOMAINS and self.chance(0.3):
+            self.requests.append((domain, "address"))
+            return self.say(f"<where> {PHRASES['buildings'][domain]}")
         keys = self.free(domain, booking=None if self.chance(0.3) else False)
         keys = keys[: self.rng.choice((0, 1, 1, 2, 2, 2, 3, 3, 4))]
         if domain in ("train", "taxi") and self.chance(0.5):
@@ -135,8 +140,6 @@ class _Writer:
             noun = self.named((domain, "type")) if has_type else self.say(PHRASES["nouns"][domain])
             thing = " ".join([self.say("{a|a|}"), *words, noun])
             keys = [key for key in keys if key[1] != "type"]
-        if thing.endswith("hotel"):  # It may name the type, or only the domain.
-            self.state["hotel", "type"] = UNSURE
         if self.chance(0.25):
             mark = self.say("{,|:||}") if keys else ""
             return f"{thing.removeprefix('a ')}{mark} {self.listing(keys)}"
