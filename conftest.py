@@ -93,8 +93,8 @@ class Result:
     def refusal(self):
         """Return the one line of a command that refused its input."""
         assert self.status == 1
-        assert self.err.count("Error: ") == 1
-        return self.err.splitlines()[-1]
+        (line,) = (line for line in self.err.splitlines() if "Error: " in line)
+        return line
 
 
 @pytest.fixture

@@ -37,14 +37,21 @@ def write_weights(path: Path, weights: Mapping[str, Floats], *, in_8_bits: bool)
     path.write_bytes(save(stored))
 
 
-def read_weights(path: Path) -> dict[str, Floats]:
-    """Return the weights in full precision, however they were stored."""
-    try:
-        stored = load_file(path)
-    except SafetensorError as error:
-        raise damaged(path, error) from None
-    return {
-        name: weight * stored[name + _SCALE] if name + _SCALE in stored else weight
-        for name, weight in stored.items()
-        if not name.endswith(_SCALE)
-    }
+class Weights:
+    """A weights file, whose tensors can be had in either precision, however they were stored."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self._stored = load_file(path)
+        except SafetensorError as error:
+            raise damaged(path, error) from None
+        self.names = [name for name in self._stored if not name.endswith(_SCALE)]
+
+    def in_floats(self, name: str) -> Floats:
+        weight = self._stored[name]
+        return weight * self._stored[name + _SCALE] if name + _SCALE in self._stored else weight
+
+    def in_8_bits(self, name: str) -> tuple[NDArray[np.int8], Floats]:
+        if name + _SCALE in self._stored:
+            return self._stored[name], self._stored[name + _SCALE]
+        return quantise(self._stored[name])

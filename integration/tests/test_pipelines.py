@@ -35,7 +35,7 @@ def test_the_example_config_steps_the_rl_environment():
     from jodem_pipelines import RuleBot
 
     policy, successes = RuleBot(), 0
-    environment, _ = env_config(get_config(EXAMPLES / "convlab-config.json", []), policy)
+    environment, _ = env_config(get_config(str(EXAMPLES / "convlab-config.json"), []), policy)
     assert type(environment.sys_dst).__name__ == "JoDeMDST"
     for seed in range(5):
         random.seed(seed)

@@ -1,7 +1,7 @@
 """What every runtime does, and the bounded memory that it keeps for a dialogue."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +42,7 @@ class Runtime(ABC):
         """Return a piece's scores and its cache."""
 
     @abstractmethod
-    def score_all(self, dialogues: Sequence[Sequence[Piece]]) -> list[list[Scores[Floats]]]:
+    def score_all(self, dialogues: Sequence[Sequence[Piece]]) -> Iterable[list[Scores[Floats]]]:
         """Score whole dialogues, as `step` would."""
 
     def step(self, piece: Piece, memory: Memory) -> tuple[Scores[Floats], Memory]:

@@ -15,7 +15,7 @@ from jodem_dst.network.batch import collate
 from jodem_dst.runtimes.base import Memory, Runtime
 from jodem_dst.scores import Scores
 from jodem_dst.tokens import Piece
-from jodem_dst.weights import read_weights
+from jodem_dst.weights import Weights
 
 LONGEST_IN_BULK = 1024
 """In tokens. Attention over a whole dialogue is quadratic, so a longer one goes turn by turn."""
@@ -31,9 +31,9 @@ def new_network(config: ModelConfig) -> Network:
 def load_network(folder: Folder) -> Network:
     """Build a folder's network on the CPU, ready to track."""
     network = new_network(folder.config)
-    weights = read_weights(folder.path / WEIGHTS)
+    weights = Weights(folder.path / WEIGHTS)
     try:
-        network.load_state_dict({name: torch.from_numpy(w) for name, w in weights.items()})
+        network.load_state_dict({n: torch.from_numpy(weights.in_floats(n)) for n in weights.names})
     except RuntimeError:
         raise damaged(folder.path / WEIGHTS, "the weights do not fit the config") from None
     return network.eval()

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -16,7 +16,7 @@ from jodem_dst.runtimes.base import Memory, Runtime
 from jodem_dst.runtimes.graph_file import INPUTS, find_graph
 from jodem_dst.scores import Scores
 from jodem_dst.tokens import Piece
-from jodem_dst.weights import quantise, read_weights
+from jodem_dst.weights import Weights
 
 try:
     import onnx
@@ -46,7 +46,7 @@ class Int8Runtime(Runtime):
         self._sessions: dict[tuple[int, int], Any] = {}
         self._opening, self._thread = threading.Lock(), threading.local()
         self._cores = usable_cores()
-        self.batch_size = 32 * self._cores
+        self.batch_size = 64 * self._cores
 
     def score(self, piece: Piece, memory: Memory) -> tuple[Scores[Floats], Floats]:
         domain = self._no_domain if memory.domain is None else memory.domain
@@ -59,14 +59,15 @@ class Int8Runtime(Runtime):
         *scores, cache = self._session().run(None, dict(zip(INPUTS, arrays, strict=True)))
         return Scores(*scores), cache
 
-    def score_all(self, dialogues: Sequence[Sequence[Piece]]) -> list[list[Scores[Floats]]]:
+    def score_all(self, dialogues: Sequence[Sequence[Piece]]) -> Iterator[list[Scores[Floats]]]:
         """A dialogue for each core is quicker than all cores on each turn."""
 
         def work_alone() -> None:
             self._thread.threads = 1
 
         with ThreadPoolExecutor(self._cores, initializer=work_alone) as pool:
-            return list(pool.map(lambda pieces: list(self.steps(pieces)), dialogues))
+            # The caller decodes each dialogue while the later ones are still being scored.
+            yield from pool.map(lambda pieces: list(self.steps(pieces)), dialogues)
 
     def _session(self) -> Any:
         # A forked process has none of its parent's threads, so it opens its own session.
@@ -87,12 +88,14 @@ class Int8Runtime(Runtime):
 
 def _with_weights(model: onnx.ModelProto, folder: Folder) -> onnx.ModelProto:
     """Turn the inputs that stand for weights into constants."""
-    weights: dict[str, np.ndarray] = dict(read_weights(folder.path / WEIGHTS))
-    wanted = model.graph.input[len(INPUTS) :]
-    for entry in wanted:
-        if entry.type.tensor_type.elem_type == onnx.TensorProto.INT8 and entry.name in weights:
+    stored, wanted = Weights(folder.path / WEIGHTS), model.graph.input[len(INPUTS) :]
+    weights: dict[str, np.ndarray] = {}
+    for entry in (entry for entry in wanted if entry.name in stored.names):
+        if entry.type.tensor_type.elem_type == onnx.TensorProto.INT8:
             scale = entry.name.removesuffix("weight") + "scale"
-            weights[entry.name], weights[scale] = quantise(weights[entry.name])
+            weights[entry.name], weights[scale] = stored.in_8_bits(entry.name)
+        else:
+            weights[entry.name] = stored.in_floats(entry.name)
     for entry in wanted:
         shape = tuple(size.dim_value for size in entry.type.tensor_type.shape.dim)
         if entry.name not in weights or weights[entry.name].shape != shape:
