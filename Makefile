@@ -3,8 +3,6 @@ PYTHON ?= python3
 DATA ?= $(wildcard ../shared/data)
 BIN := .venv/bin
 CORPUS = $(if $(DATA),$(DATA)/$(1)/data.zip,$$($(BIN)/jodem data fetch $(1)))
-TRAIN = $(BIN)/jodem train $(call CORPUS,multiwoz21) --extra runs/extra.jsonl \
-	--validation $(call CORPUS,multiwoz24)
 
 .PHONY: install convlab demo sample test lint model
 
@@ -34,14 +32,12 @@ lint: install
 	$(BIN)/mypy
 
 # Rebuilds the bundled model. After a kill, it goes on from where it stopped.
-model: runs/second
-	cp $(addprefix runs/second/,jodem.json tokenizer.json model.safetensors graph.onnx) jodem_dst/bundled
+model: runs/model
+	cp $(addprefix runs/model/,jodem.json tokenizer.json model.safetensors graph.onnx) jodem_dst/bundled
 
 runs/extra.jsonl: | convlab
 	$(BIN)/python -m jodem_pipelines.generated $@
 
-runs/first: | runs/extra.jsonl
-	$(TRAIN) --out $@ --epochs 1 --init none
-
-runs/second: | runs/first
-	$(TRAIN) --out $@ --epochs 1 --init runs/first --seed 1 --config examples/bundled-config.json
+runs/model: | runs/extra.jsonl
+	$(BIN)/jodem train $(call CORPUS,multiwoz21) --out $@ --init none --extra runs/extra.jsonl \
+		--validation $(call CORPUS,multiwoz24) --config examples/bundled-config.json

@@ -1,6 +1,5 @@
 """Turns as the encoder reads them (Eq. 1), with the way back from tokens to characters."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,7 +11,8 @@ from tokenizers import Encoding, Tokenizer
 from jodem_dst.conversation import Turn, check_utterance
 from jodem_dst.state import Speaker
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_AS_TRAINED = str.maketrans("‘’“”", "''\"\"") | dict.fromkeys(range(0xD800, 0xE000), ord(" "))
+"""Curly quotes and lone surrogates, each swapped for one character so that offsets hold."""
 
 
 class Role(IntEnum):
@@ -74,7 +74,7 @@ class TurnTokenizer:
 
     def _encode(self, text: str) -> Encoding:
         check_utterance(text)
-        return self.tokenizer.encode(_SURROGATE.sub(" ", text), add_special_tokens=False)
+        return self.tokenizer.encode(text.translate(_AS_TRAINED), add_special_tokens=False)
 
     def _piece(
         self, turn: int, system: str, user: str, sides: list[tuple[Encoding, range]]

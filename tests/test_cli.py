@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -63,6 +64,13 @@ def test_the_dialogues_before_a_bad_line_are_printed(jodem, tmp_path):
 )
 def test_bad_input_gets_one_message(jodem, arguments, cause):
     assert cause in jodem(*arguments).refusal()
+
+
+def test_a_terminal_that_lacks_a_character_shows_its_escape():
+    command = [sys.executable, "-m", "jodem_dst", "track", "-"]
+    narrow = os.environ | {"PYTHONIOENCODING": "ascii"}
+    run = subprocess.run(command, input="User: Café".encode(), env=narrow, capture_output=True)
+    assert (run.returncode, b"Caf\\xe9" in run.stdout) == (0, True)
 
 
 def test_the_bundled_model_holds_its_validation_figures(jodem, data, tmp_path):

@@ -57,6 +57,12 @@ def test_offsets_count_characters_after_emoji_and_accents(tracker):
     assert text[change.evidence.start : change.evidence.end] == "Norwich"
 
 
+def test_curly_quotes_read_as_straight_ones(tracker):
+    straight = """I'd like to see "King's College". I don't mind the area."""
+    curly = "I’d like to see “King’s College”. I don’t mind the area."
+    assert tracker.start().update(curly) == tracker.start().update(straight)
+
+
 def test_requests_and_the_domain_are_predicted(tracker):
     update = tracker.start().update("What is the phone number of the hospital?")
     assert (update.requests, update.domain) == ([("hospital", "phone")], "hospital")

@@ -56,7 +56,7 @@ class Page:
     def _lay_out_chat(self) -> None:
         self._messages = gr.Chatbot(
             show_label=False,
-            height=420,
+            height=500,
             buttons=[],
             latex_delimiters=[],
             group_consecutive_messages=False,
@@ -83,7 +83,7 @@ class Page:
         )
         with gr.Accordion("Edit the state", open=False):
             with gr.Row():
-                self._slot = gr.Dropdown(list(self._keys), label="Slot", min_width=140)
+                self._slot = gr.Dropdown(list(self._keys), label="Slot", min_width=220)
                 self._value = gr.Textbox(label="Value", max_lines=1, min_width=120)
             with gr.Row():
                 self._set = gr.Button("Set slot", size="md", min_width=90)

@@ -1,5 +1,6 @@
 """The `jodem` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import io
 import os
 import sys
 from importlib.metadata import entry_points
@@ -42,4 +43,6 @@ def application() -> typer.Typer:
 
 def main() -> None:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can show what users type.
+        sys.stdout.reconfigure(errors="backslashreplace")
     run(application())
