@@ -39,5 +39,6 @@ runs/extra.jsonl: | convlab
 	$(BIN)/python -m jodem_pipelines.generated $@
 
 runs/model: | runs/extra.jsonl
-	$(BIN)/jodem train $(call CORPUS,multiwoz21) --out $@ --init none --extra runs/extra.jsonl \
+	OMP_NUM_THREADS=1 $(BIN)/accelerate launch --multi_gpu --num_processes 2 -m jodem_dst train \
+		$(call CORPUS,multiwoz21) --out $@ --init none --device cpu --extra runs/extra.jsonl \
 		--validation $(call CORPUS,multiwoz24) --config examples/bundled-config.json

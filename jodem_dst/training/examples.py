@@ -71,8 +71,11 @@ class Examples:
             tokens = sum(len(piece.ids) for piece in example.pieces)
             self._items.append(_Item(part, 0 if is_trusted else training.omission, tokens))
 
-    def plan(self, seed: str, batch_tokens: int) -> list[list[int]]:
-        """Deal one epoch into batches of dialogues of like length."""
+    def plan(self, seed: str, batch_tokens: int, processes: int) -> list[list[list[int]]]:
+        """Deal one epoch into steps, each a batch for every process.
+
+        A step's dialogues are of like length, so that little is padded and no process waits long.
+        """
         rng = Random(seed)
         order = rng.sample(range(len(self._items)), len(self._items))
         batches: list[list[int]] = [[]]
@@ -85,8 +88,12 @@ class Examples:
                     size = 0
                 batches[-1].append(index)
                 size += self._items[index].tokens
-        rng.shuffle(batches)
-        return batches
+        steps = [
+            [batches[(at + process) % len(batches)] for process in range(processes)]
+            for at in range(0, len(batches), processes)
+        ]
+        rng.shuffle(steps)
+        return steps
 
     def draw(self, batch: Sequence[int], seed: str) -> list[Example]:
         rng, training = Random(seed), self._config.training

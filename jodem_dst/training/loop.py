@@ -47,9 +47,8 @@ class Loop:
         accelerator, world = self.accelerator, self.accelerator.num_processes
         steps = []
         for epoch in range(self.epochs):
-            plan = self.examples.plan(f"{self.seed}/{epoch}", self.batch_tokens)
-            for at in range(0, len(plan), world):  # Every process takes equally many steps.
-                steps.append((epoch, plan[(at + accelerator.process_index) % len(plan)]))
+            plan = self.examples.plan(f"{self.seed}/{epoch}", self.batch_tokens, world)
+            steps += [(epoch, batches[accelerator.process_index]) for batches in plan]
         self.network.to(accelerator.device)
         plain_optimizer = self._optimizer()
         done = checkpoint.restore(self.network, plain_optimizer)
