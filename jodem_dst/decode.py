@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from jodem_dst.config import Thresholds
 from jodem_dst.schema import Schema
 from jodem_dst.scores import HOWS, INTENTS, Scores
-from jodem_dst.state import Evidence, Key
+from jodem_dst.state import Evidence
 from jodem_dst.tokens import SPEAKERS, Piece, Role
 from jodem_dst.update import Decision, Decisions
 
@@ -19,12 +19,6 @@ LONGEST_SPAN = 24
 """In tokens."""
 CANDIDATES = 4
 """How many of the likeliest starts and ends are paired up."""
-_RIVAL = 0.05
-"""A span is weighed if it has this share of the best one's probability."""
-_NEW_NAME_WEIGHT = 0.3
-"""How a name that the schema lacks weighs against a known one, when the pointers are torn."""
-_SURE_OF_NEW_NAME = 0.35
-"""The gate's probability times the span's. Below it, a new name is more often a stray word."""
 
 
 def softmax(logits: Floats) -> Floats:
@@ -60,8 +54,8 @@ class _Window:
         self.roles = np.concatenate([piece.roles for piece in pieces])
         self.edges = np.concatenate([piece.edges for piece in pieces], axis=1)
 
-    def spans(self, start: Floats, end: Floats, role: Role) -> list[_Span]:
-        """List likely runs of one speaker's whole words, best first. If [CLS] wins, it is alone."""
+    def span(self, start: Floats, end: Floats, role: Role) -> _Span:
+        """Return the likeliest run of one speaker's whole words, or no text if [CLS] wins."""
         cls = self.first[-1]
         allowed = self.roles == role
         allowed[cls] = True
@@ -77,12 +71,9 @@ class _Window:
             and self.edges[0, i]
             and self.edges[1, j]
         ]
-        pairs.sort(reverse=True)
-        if not pairs or pairs[0][0] <= p_start[cls] * p_end[cls]:
-            return [_Span(Evidence(self.now.turn))]
-        return [self._span(*pair, role) for pair in pairs if pair[0] > pairs[0][0] * _RIVAL]
-
-    def _span(self, probability: float, first: int, last: int, role: Role) -> _Span:
+        probability, first, last = max(pairs, default=(0, cls, cls))
+        if probability <= p_start[cls] * p_end[cls]:
+            return _Span(Evidence(self.now.turn))
         piece, shift = self.pieces[self.owner[first]], self.first[self.owner[first]]
         left, right = piece.offsets[first - shift][0], piece.offsets[last - shift][1]
         evidence = Evidence(piece.turn, SPEAKERS[role], left, right)
@@ -132,15 +123,14 @@ class Decoder:
             decision = replace(decision, evidence=Evidence(now.turn, source=source))
             belief = hows[how] * float(sources.max())
         elif how == "value":
-            span = window.spans(scores.start[index], scores.end[index], Role.USER)[0]
+            span = window.span(scores.start[index], scores.end[index], Role.USER)
             is_here = span.probability > 0.5 and span.evidence.turn == now.turn
             evidence = span.evidence if is_here else whole_turn
             decision = replace(decision, text=value, evidence=evidence)
             belief = hows[how] * p_value
         else:
             role = Role.USER if how == "user" else Role.SYSTEM
-            spans = window.spans(scores.start[index], scores.end[index], role)
-            span = self._vote(key, spans, decision.gate)
+            span = window.span(scores.start[index], scores.end[index], role)
             has_choices = self.closed_values and self.schema.slots[key].kind in ("closed", "count")
             fallback = value if has_choices and p_value > 0.7 else None
             decision = replace(decision, text=span.text, evidence=span.evidence, fallback=fallback)
@@ -148,16 +138,3 @@ class Decoder:
             belief = (hows["user"] + hows["system"]) * span.probability
         scaled = self.thresholds.confidence_scale * logit(decision.gate * belief)
         return replace(decision, confidence=sigmoid(scaled + self.thresholds.confidence_shift))
-
-    def _vote(self, key: Key, spans: list[_Span], gate: float) -> _Span:
-        """Pool the spans that spell one value, and return the first of the likeliest pool."""
-        pools: dict[str | None, list[_Span]] = {}
-        for span in spans:
-            pools.setdefault(span.text and self.schema.normalise(key, span.text), []).append(span)
-        totals = {value: sum(span.probability for span in pool) for value, pool in pools.items()}
-        known = self.schema.known_names.get(key)
-        new = {value for value in pools if value is None or (known and value not in known)}
-        best = max(totals, key=lambda v: totals[v] * (_NEW_NAME_WEIGHT if v in new else 1))
-        if best and best in new and gate * totals[best] < _SURE_OF_NEW_NAME:
-            return _Span(pools[best][0].evidence)
-        return replace(pools[best][0], probability=totals[best])

@@ -85,11 +85,6 @@ class Schema(Record):
         """Every value that the network can name without pointing at it."""
         return list(dict.fromkeys(value for key in self.keys for value in self.choices(key)))
 
-    @cached_property
-    def known_names(self) -> dict[Key, set[str]]:
-        """The known values of each open slot."""
-        return {k: set(self.values(k)) for k, slot in self.slots.items() if slot.kind == "name"}
-
     def values(self, key: Key) -> list[str]:
         """Return a slot's known values."""
         return list(dict.fromkeys(v for slot in self._family(key) for v in slot.values))

@@ -46,7 +46,7 @@ class Lexicon:
             return None
         if joined in self._known:
             return self._known[joined][0]
-        if joined in self._generic:
+        if any(_is_form_of(joined, word) for word in self._generic):
             return None
         value = self._with_generic.get(joined) or self._misspelt(form, joined)
         if not value and "".join(form[-1:]) in self._generic and len(form) > 1:
@@ -90,6 +90,11 @@ class Lexicon:
             OSA.distance(a, b) <= (2 if len(b) >= 8 else 1)
             for a, b in zip(typed, known, strict=True)
         )
+
+
+def _is_form_of(typed: str, word: str) -> bool:
+    """Say whether `typed` is `word`, its plural or, if the word is long, a slip for it."""
+    return typed.removesuffix("s") == word or OSA.distance(typed, word) <= (len(word) >= 8)
 
 
 @lru_cache(maxsize=128)
