@@ -56,7 +56,7 @@ def wilson(hits: int, total: int) -> Interval:
     centre = hits + _Z**2 / 2
     spread = _Z * math.sqrt(hits * (total - hits) / total + _Z**2 / 4)
     low, high = (100 * (centre + side * spread) / (total + _Z**2) for side in (-1, 1))
-    return max(0.0, low), min(100.0, high)
+    return low if hits else 0.0, high if hits < total else 100.0
 
 
 def _ratio(pairs: Sequence[tuple[float, int]], top: float) -> tuple[float | None, Interval | None]:

@@ -89,6 +89,7 @@ def test_the_report_shows_the_goal_the_first_wrong_turn_and_text_as_text():
 
 def test_the_interval_is_wilsons():
     assert wilson(92, 100) == pytest.approx((85.00, 95.89), abs=0.01)
+    assert (wilson(0, 12)[0], wilson(12, 12)[1]) == (0, 100)
 
 
 def test_human_wording_is_not_in_the_training_split():
