@@ -23,7 +23,6 @@ _QUESTIONS = {
     "book stay": "For how many nights?",
 }
 _FACTS = {
-    "choice": "I found {}.",
     "area": "It is in the {}.",
     "food": "It serves {} food.",
     "stars": "It has {} stars.",
@@ -62,6 +61,8 @@ def _sentence(intent: str, domain: str, slot: str, value: str) -> str:
         return _NAMES.get(intent, _NAMES["inform"]).format(name)
     if value in ("?", "unknown"):
         return f"I do not know the {slot}."
+    if slot == "choice":
+        return f"I found {value} {domain}{'' if value == '1' else 's'}."
     if slot in ("parking", "internet"):
         return f"It has {'free' if value == 'yes' else 'no'} {slot}."
     if (domain, slot) == ("taxi", "type"):

@@ -51,7 +51,7 @@ def test_the_bot_books_what_it_recommended_once_it_has_every_detail(chat):
         (["I need a taxi."], "Where are you leaving from?"),
         (["Where is the police station?"], "Parkside"),
         (["Thanks, goodbye."], "Goodbye"),
-        (OPENERS["A plain request"], "I found 3."),
+        (OPENERS["A plain request"], "I found 3 restaurants."),
         (OPENERS["A correction"], "The train is TR"),
         ([*OPENERS["A correction"], "Book 2 tickets."], "reference number"),
         ([*OPENERS["A co-reference"], "At 6 pm."], "I have booked a"),
