@@ -32,13 +32,18 @@ lint: install
 	$(BIN)/mypy
 
 # Rebuilds the bundled model. After a kill, it goes on from where it stopped.
-model: runs/model
-	cp $(addprefix runs/model/,jodem.json tokenizer.json model.safetensors graph.onnx) jodem_dst/bundled
+model: runs/second
+	cp $(addprefix $</,jodem.json tokenizer.json model.safetensors graph.onnx) jodem_dst/bundled
 
 runs/extra.jsonl: | convlab
 	$(BIN)/python -m jodem_pipelines.generated $@
 
-runs/model: | runs/extra.jsonl
-	OMP_NUM_THREADS=1 $(BIN)/accelerate launch --multi_gpu --num_processes 2 -m jodem_dst train \
-		$(call CORPUS,multiwoz21) --out $@ --init none --device cpu --extra runs/extra.jsonl \
-		--validation $(call CORPUS,multiwoz24) --config examples/bundled-config.json
+TRAIN = train $(call CORPUS,multiwoz21) --validation $(call CORPUS,multiwoz24) \
+	--extra runs/extra.jsonl --device cpu --out $@ --config examples/bundled-$(@F).json
+
+runs/first: | runs/extra.jsonl
+	OMP_NUM_THREADS=1 $(BIN)/accelerate launch --multi_gpu --num_processes 2 -m jodem_dst \
+		$(TRAIN) --init none
+
+runs/second: | runs/first
+	$(BIN)/jodem $(TRAIN) --init runs/first --seed 1

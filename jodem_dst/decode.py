@@ -19,6 +19,8 @@ LONGEST_SPAN = 24
 """In tokens."""
 CANDIDATES = 4
 """How many of the likeliest starts and ends are paired up."""
+_LIKELY = 0.05
+"""A start or an end with this probability is taken to belong to some mention."""
 
 
 def softmax(logits: Floats) -> Floats:
@@ -62,6 +64,10 @@ class _Window:
         p_start, p_end = (softmax(np.where(allowed, x, -np.inf)) for x in (start, end))
         starts = np.argsort(-p_start * self.edges[0])[:CANDIDATES].tolist()
         ends = np.argsort(-p_end * self.edges[1])[:CANDIDATES].tolist()
+        # Pointers that are torn between two mentions must not bridge the gap between them.
+        gaps = [
+            (j, i) for j in ends for i in starts if j < i and min(p_end[j], p_start[i]) > _LIKELY
+        ]
         pairs = [
             (float(p_start[i] * p_end[j]), i, j)
             for i in starts
@@ -70,6 +76,7 @@ class _Window:
             and self.owner[i] == self.owner[j]
             and self.edges[0, i]
             and self.edges[1, j]
+            and not any(i <= left and right <= j for left, right in gaps)
         ]
         probability, first, last = max(pairs, default=(0, cls, cls))
         if probability <= p_start[cls] * p_end[cls]:
