@@ -128,7 +128,9 @@ class Manners:
             return facts + ([["offerbook", domain, "", ""]] if domain != "attraction" else [])
         if domain in ("hospital", "police"):
             return self._ask_bot([["request", domain, "phone", ""]], belief)
-        return self._ask_bot([["inform", domain, "", ""]], belief)
+        # The bot adds random fields to a recommendation, even the reference of no booking.
+        acts = self._ask_bot([["inform", domain, "", ""]], belief)
+        return [act for act in acts if act[0] != "recommend" or act[2] == "name"]
 
     def _ask_bot(self, heard: list[Act], belief: Belief) -> list[Act]:
         return copy.copy(self.bot).predict({"user_action": heard, "belief_state": belief})

@@ -1,6 +1,7 @@
 """The chat and its bot, without a browser."""
 
 import json
+import random
 import re
 from functools import reduce
 
@@ -29,6 +30,12 @@ def chat(pipeline):
 
 def say(chat, *texts):
     return reduce(Chat.say, texts, chat)
+
+
+def test_a_recommendation_gives_no_booking_reference(chat):
+    for seed in range(40):
+        random.seed(seed)
+        assert "reference" not in say(chat, *OPENERS["A plain request"]).reply
 
 
 def test_the_bot_books_what_it_recommended_once_it_has_every_detail(chat):
