@@ -100,7 +100,8 @@ def _decisions(result: Result) -> Section:
         "From the labelled previous state. Gate: a slot moves just when its label does. "
         "Value: if both move, they agree. The rest is the mix of update types, in percent."
     )
-    header = ("Values", "m", "Gate", "Value", *(f"By {how}" for how in HOWS))
+    types = ("Closed" if how == "value" else how.capitalize() for how in HOWS)
+    header = ("Values", "m", "Gate", "Value", *types)
     return Section("The gate against the value", text if rows else ABSENT, header, rows)
 
 
