@@ -1,4 +1,4 @@
-"""The probe on 2.4's test split, and a tracker for KVRET with no flags: figures, time and memory."""
+"""The probe on 2.4, and a tracker for KVRET with no flags: figures, time and memory."""
 
 import tempfile
 from pathlib import Path
