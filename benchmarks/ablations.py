@@ -10,9 +10,9 @@ from typing import Any
 import typer
 from common import corpus, hardware, jodem, print_markdown, write_log
 
-from jodem_dst.config import NAMED, Config
-from jodem_dst.corpora import read_dialogues
-from jodem_dst.folder import CONFIG
+from jodem_dst.data.readers import read_dialogues
+from jodem_dst.model.config import NAMED, Config
+from jodem_dst.model.folder import CONFIG
 
 VARIATIONS: dict[str, dict[str, Any]] = {
     "paper": {},

@@ -16,9 +16,9 @@ from typing import Any
 
 import psutil
 
-from jodem_dst.conversation import Conversation
-from jodem_dst.machine import usable_cores
-from jodem_dst.terminal import cell_text
+from jodem_dst.data.dialogues import Conversation
+from jodem_dst.utils.cpu import usable_cores
+from jodem_dst.utils.terminal import cell_text
 
 JODEM = [sys.executable, "-m", "jodem_dst"]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 from common import corpus, hardware, jodem, write_log
 
-from jodem_dst.corpora import read_dialogues
+from jodem_dst.data.readers import read_dialogues
 
 
 def main(data: Path, dialogues: int = 30, epochs: int = 3) -> None:

@@ -15,9 +15,9 @@ from baseline import baseline_seconds
 from common import JODEM, hardware, jodem, print_markdown, run, write_log
 
 from jodem_dst import Tracker
-from jodem_dst.conversation import Conversation, Turn
-from jodem_dst.corpora import read_dialogues
-from jodem_dst.runtimes import find_device
+from jodem_dst.data.dialogues import Conversation, Turn
+from jodem_dst.data.readers import read_dialogues
+from jodem_dst.inference.runtimes import find_device
 from jodem_pipelines.install import missing_parts
 
 Rows = Iterator[tuple[str, str, str]]

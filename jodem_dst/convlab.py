@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from jodem_dst.act_text import act_text
+from jodem_dst.core.state import Key, State, Update, flatten, nest
+from jodem_dst.data.multiwoz.act_text import act_text
 from jodem_dst.errors import JodemError
-from jodem_dst.runtimes.base import Memory
-from jodem_dst.state import Key, State, Update, flatten, nest
-from jodem_dst.tracker import Tracker, advance
+from jodem_dst.inference.runtimes.base import Memory
+from jodem_dst.inference.tracking import advance
+from jodem_dst.tracker import Tracker
 
 try:
     from convlab.dst import DST
@@ -34,7 +35,7 @@ class JoDeMDST(DST):
         super().__init__()
         self._source = model, device
         tracker = model if isinstance(model, Tracker) else Tracker.load(model, device)
-        self._reader = tracker._reader
+        self.predictor = tracker.predictor
         self.info_dict: dict[str, Any] = {}
         self.init_session()
 
@@ -103,7 +104,7 @@ class JoDeMDST(DST):
 
     def _read(self, exchanges: list[tuple[str, str]], added: list[list[str]]) -> None:
         """Nothing is written until every exchange has been read."""
-        own, config = self._own(), self._reader.config
+        own, config = self._own(), self.predictor.config
         memory, turn = self._recall(own), own["turn"]
         state, left = flatten(self.state["belief_state"]), flatten(own["state"])
         by_hand = [key for key in {**left, **state} if state.get(key) != left.get(key)]
@@ -111,8 +112,8 @@ class JoDeMDST(DST):
         edited |= dict.fromkeys(by_hand, turn)
         moved = dict.fromkeys(by_hand, 1.0)
         for system, user in exchanges:
-            reading, memory = self._reader.read(turn, system, user, memory)
-            update = advance(config, state, reading, turn, edited)
+            prediction, memory = self.predictor.predict(turn, system, user, memory)
+            update = advance(config, state, prediction, turn, edited)
             state, turn = flatten(update.state), turn + 1
             moved |= {(change.domain, change.slot): change.confidence for change in update.changes}
 
@@ -152,14 +153,14 @@ class JoDeMDST(DST):
             return self._memory
         memory = Memory()
         for turn, (system, user) in enumerate(own["recent"], own["turn"] - len(own["recent"])):
-            _, memory = self._reader.read(turn, system, user, memory)
+            _, memory = self.predictor.predict(turn, system, user, memory)
         return replace(memory, domain=own["domain"] and np.array(own["domain"], np.float32))
 
     def _every_slot(self, state: State) -> dict[str, dict[str, str]]:
-        return nest(dict.fromkeys(self._reader.config.slots.keys, "") | dict(state))
+        return nest(dict.fromkeys(self.predictor.schema.keys, "") | dict(state))
 
     def _probabilities(self, sure: dict[Key, float]) -> dict[str, dict[str, Any]]:
-        return nest({key: {"inform": sure.get(key, 0.0)} for key in self._reader.config.slots.keys})
+        return nest({key: {"inform": sure.get(key, 0.0)} for key in self.predictor.schema.keys})
 
 
 def _exchanges(entries: list[Any]) -> list[tuple[str, str]]:

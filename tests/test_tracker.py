@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from jodem_dst import JodemError
-from jodem_dst.conversation import MAX_UTTERANCE
-from jodem_dst.state import flatten
+from jodem_dst.core.state import flatten
+from jodem_dst.data.dialogues import MAX_UTTERANCE
 
 TRIP = [
     ("", "I am looking for an expensive Indian restaurant in the west."),
@@ -139,4 +139,4 @@ def test_the_cache_of_a_long_dialogue_is_bounded(tracker):
     dialogue = tracker.start()
     for _ in range(30):
         dialogue.update("Hello again.")
-    assert len(dialogue._memory.caches) == tracker._reader.config.network.window
+    assert len(dialogue._memory.caches) == tracker.predictor.config.network.window

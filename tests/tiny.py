@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from jodem_dst.config import NAMED, Config
-from jodem_dst.conversation import Conversation, Turn
+from jodem_dst.data.dialogues import Conversation, Turn
+from jodem_dst.model.config import NAMED, Config
 
 SIZE, TOPPING = ("order", "size"), ("order", "topping")
 TOPPINGS = "ham egg corn tuna kale leek feta brie beef fig yam pea cod".split()
@@ -57,7 +57,7 @@ def toy(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def toy_model(toy):
-    from jodem_dst.config import find_config
+    from jodem_dst.model.config import find_config
     from jodem_dst.training.run import Job, train
 
     config = find_config(str(toy / "default.json"))

@@ -6,10 +6,10 @@ import secrets
 from dataclasses import dataclass, replace
 
 from jodem_demo.chat import Answer, Script
-from jodem_demo.manners import Manners, Notes
+from jodem_demo.policy import Manners, Notes
 from jodem_demo.replies import Replies
 from jodem_dst.convlab import JoDeMDST
-from jodem_dst.state import Key, State, flatten, nest
+from jodem_dst.core.state import Key, State, flatten, nest
 from jodem_dst.tracker import Tracker
 from jodem_pipelines.database import Database
 from jodem_pipelines.outcomes import Outcome
@@ -25,7 +25,7 @@ class Pipeline:
     """The parts that all visitors share. They keep nothing of a visitor's dialogue."""
 
     def __init__(self, tracker: Tracker) -> None:
-        self.schema = tracker._reader.config.slots
+        self.schema = tracker.schema
         self.database, self.policy, self._blank = Database(), RuleBot(), JoDeMDST(tracker)
         self._session = Session(Voice(), lambda user: JoDeMDST(tracker), RuleBot())
         self.agent = copy.copy(self._session.system)

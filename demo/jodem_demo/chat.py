@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
-from jodem_dst.conversation import Conversation, Turn
+from jodem_dst.core.state import Change, Key, State, Update, flatten
+from jodem_dst.data.dialogues import Conversation, Turn
+from jodem_dst.dialogue import Dialogue
 from jodem_dst.errors import JodemError
-from jodem_dst.state import Change, Key, State, Update, flatten
-from jodem_dst.tracker import Dialogue
 
 MAX_MESSAGE = 1000
 """In characters."""

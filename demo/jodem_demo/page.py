@@ -8,8 +8,8 @@ import gradio as gr
 
 from jodem_demo import views
 from jodem_demo.chat import Chat, Listener, check_length
+from jodem_dst.core.state import label
 from jodem_dst.errors import JodemError
-from jodem_dst.state import label
 from jodem_dst.tracker import Tracker
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Page:
 
     def __init__(self, tracker: Tracker, pipeline: "Pipeline | None", notice: str = "") -> None:
         self._tracker, self._pipeline = tracker, pipeline
-        schema = tracker._reader.config.slots
+        schema = tracker.schema
         self._keys = {label(key): key for key in schema.keys}
         self._has_openers = schema.name == "multiwoz"
         with gr.Blocks(title="JoDeM", analytics_enabled=False) as self.blocks:

@@ -6,8 +6,8 @@ import gradio as gr
 
 from jodem_demo.page import Page
 from jodem_dst.errors import JodemError
-from jodem_dst.terminal import say
 from jodem_dst.tracker import Tracker
+from jodem_dst.utils.terminal import say
 from jodem_pipelines.install import missing_parts
 from jodem_pipelines.setups import fits_multiwoz, quiet_convlab
 
@@ -15,7 +15,7 @@ _BOTH_SIDES = "There is no bot, so type both sides. "
 
 
 def build_page(tracker: Tracker) -> Page:
-    if not fits_multiwoz(tracker._reader.config.slots):
+    if not fits_multiwoz(tracker.schema):
         return Page(tracker, None, _BOTH_SIDES + "This model's slots are not MultiWOZ's.")
     if missing := missing_parts():
         why = f"ConvLab is not set up ({missing[0]} is missing). Run `jodem setup-convlab`."

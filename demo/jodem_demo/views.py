@@ -10,7 +10,7 @@ from itertools import pairwise
 from jinja2 import Environment, PackageLoader
 
 from jodem_demo.chat import Chat
-from jodem_dst.state import Change, Key, label
+from jodem_dst.core.state import Change, Key, label
 
 _PANELS = Environment(loader=PackageLoader(__package__, "."), autoescape=True).get_template(
     "panels.html"

@@ -77,7 +77,7 @@ def test_a_copied_value_names_its_source(chat):
 
 def test_a_failing_policy_apologises_and_keeps_the_turn(chat, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("jodem_demo.manners.Manners.predict", lambda *_: 1 / 0)
+        patch.setattr("jodem_demo.policy.Manners.predict", lambda *_: 1 / 0)
         failed = chat.say("A restaurant in the west.")
     assert "policy failed" in failed.reply
     after = failed.say("Italian food, please.")

@@ -38,8 +38,8 @@ def simulate(
     report: Report = None,
 ) -> None:
     """Judge a tracker end to end, against ConvLab's simulated user."""
-    from jodem_dst.outputs import check_output
-    from jodem_dst.terminal import say
+    from jodem_dst.utils.files import check_output
+    from jodem_dst.utils.terminal import say
     from jodem_pipelines.setups import Setup
     from jodem_pipelines.simulation import figures, play
 
@@ -66,7 +66,7 @@ def simulate(
 
 
 def _print(result: dict[str, Any]) -> None:
-    from jodem_dst.terminal import print_table, say
+    from jodem_dst.utils.terminal import print_table, say
     from jodem_pipelines.report import overview
 
     section = overview(result)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from jodem_dst.corpora.legacy import legacy_act, unified_slot, unified_value
+from jodem_dst.data.multiwoz.act_names import legacy_act, unified_slot, unified_value
 
 Act = list[str]
 """[intent, domain, slot, value]"""

@@ -8,11 +8,12 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from jodem_dst.corpora import locate
-from jodem_dst.corpora.official import CORPORA, fetch_corpus
-from jodem_dst.downloads import Remote
+from jodem_dst.data.corpora import CORPORA, fetch_corpus
+from jodem_dst.data.downloads import Remote
+from jodem_dst.data.readers import locate
 from jodem_dst.errors import JodemError
-from jodem_dst.terminal import say
+from jodem_dst.utils.files import atomic_path
+from jodem_dst.utils.terminal import say
 
 # ConvLab pins a torch and a transformers from 2022, so pip must not follow its requirements.
 CONVLAB = "convlab==3.0.1"
@@ -156,6 +157,5 @@ def _local_corpus(data: Path) -> Path:
 
 def _copy(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f"{target.name}.part")
-    shutil.copyfile(source, draft)
-    draft.replace(target)
+    with atomic_path(target) as temporary:
+        shutil.copyfile(source, temporary)

@@ -16,8 +16,8 @@ from filelock import FileLock
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
-from jodem_dst.downloads import cache_folder
-from jodem_dst.terminal import progress, say
+from jodem_dst.utils.files import atomic_path, cache_folder
+from jodem_dst.utils.terminal import progress, say
 from jodem_pipelines.compat import Act
 from jodem_pipelines.oracle import OracleDST
 from jodem_pipelines.rule_policy import RuleBot
@@ -97,11 +97,9 @@ def _train(path: Path) -> None:
             optimizer.zero_grad()
             loss(network(inputs[batch]), targets[batch]).backward()
             optimizer.step()
-    draft = path.with_suffix(".draft")
-    save_file(
-        network.state_dict(), draft, {"format": str(FORMAT), "acts": json.dumps(vocabularies)}
-    )
-    draft.replace(path)
+    header = {"format": str(FORMAT), "acts": json.dumps(vocabularies)}
+    with atomic_path(path) as temporary:
+        save_file(network.state_dict(), temporary, header)
 
 
 def _vocabulary(turns: Iterable[list[Act]]) -> list[list[str]]:

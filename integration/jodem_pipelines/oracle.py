@@ -5,12 +5,12 @@ from typing import Any
 
 from convlab.dst import DST
 
-from jodem_dst.schema import Schema
-from jodem_dst.state import Key, State, flatten, nest
+from jodem_dst.core.state import Key, State, flatten, nest
+from jodem_dst.data.multiwoz import multiwoz_schema
 from jodem_pipelines.compat import Act
 from jodem_pipelines.database import field_name
 
-MULTIWOZ = Schema.read()
+MULTIWOZ = multiwoz_schema()
 Goal = Mapping[str, Mapping[str, Any]]
 
 

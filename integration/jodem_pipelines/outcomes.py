@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from jodem_dst.core.state import Key, State, label
 from jodem_dst.evaluation.matching import wrong_slots
 from jodem_dst.evaluation.metrics import percent
-from jodem_dst.state import Key, State, label
 from jodem_pipelines.compat import Act
 
 _Z = statistics.NormalDist().inv_cdf(0.975)

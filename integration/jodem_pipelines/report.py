@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from jodem_dst.reports import Section, write_report
-from jodem_dst.state import label
+from jodem_dst.core.state import label
+from jodem_dst.evaluation.reports import Section, write_report
 from jodem_pipelines.outcomes import Exchange, Outcome
 
 _CAPTION = "{dialogues} dialogues: user {user}, policy {policy}, tracker {tracker}, seed {seed}."
@@ -36,7 +36,7 @@ def overview(result: dict[str, Any]) -> Section:
 
 
 def write(path: Path, result: dict[str, Any], outcomes: Sequence[Outcome]) -> None:
-    from jodem_dst.reports.plots import bars
+    from jodem_dst.evaluation.reports.plots import bars
 
     domains, blamed = result["success_by_domain"], list(result["slots_to_blame"].items())
     failed = [_failure(n, outcome) for n, outcome in enumerate(outcomes) if not outcome.success]

@@ -11,7 +11,7 @@ from convlab.evaluator.multiwoz_eval import MultiWozEvaluator
 from convlab.nlg.template.multiwoz import TemplateNLG
 from convlab.policy.rule.multiwoz import RulePolicy
 
-from jodem_dst.state import State, flatten
+from jodem_dst.core.state import State, flatten
 from jodem_pipelines.compat import Act, mend_agenda
 from jodem_pipelines.oracle import true_state
 from jodem_pipelines.outcomes import Exchange, Outcome

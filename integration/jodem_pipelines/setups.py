@@ -8,13 +8,14 @@ from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from jodem_dst.class_paths import load_tracker
-from jodem_dst.corpora import read_dialogues
+from jodem_dst.core.schema import Schema
+from jodem_dst.data.multiwoz import multiwoz_schema
+from jodem_dst.data.readers import read_dialogues
 from jodem_dst.errors import JodemError, unknown
-from jodem_dst.folder import Folder
-from jodem_dst.runtimes import find_device
-from jodem_dst.schema import Schema
-from jodem_dst.terminal import say
+from jodem_dst.inference.runtimes import find_device
+from jodem_dst.model.folder import Folder
+from jodem_dst.utils.class_paths import load_tracker
+from jodem_dst.utils.terminal import say
 from jodem_pipelines.install import require_convlab
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def quiet_convlab() -> Iterator[None]:
 
 def fits_multiwoz(schema: Schema) -> bool:
     """Say whether ConvLab's policies and databases can use a model's states."""
-    return set(schema.keys) == set(Schema.read().keys)
+    return set(schema.keys) == set(multiwoz_schema().keys)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Setup:
         require_convlab()
         if self.tracker == "jodem":
             find_device(self.device)
-            if not fits_multiwoz(Folder.open(self.model).config.slots):
+            if not fits_multiwoz(Folder.open(self.model).config.slot_schema):
                 raise JodemError(
                     f"The simulated user talks about MultiWOZ, and {self.model} has other slots. "
                     "Judge that model with `jodem evaluate`."
@@ -114,7 +115,7 @@ def unseen_wording(split: str) -> "Wording":
     from jodem_pipelines.wording import Wording
 
     corpus = require_convlab()
-    wording = Wording(Schema.read(), read_dialogues(corpus, [split]))
+    wording = Wording(multiwoz_schema(), read_dialogues(corpus, [split]))
     wording.forget(turn.user for c in read_dialogues(corpus, ["train"]) for turn in c.turns)
     wording.forget(PLACEHOLDER.sub(" ", template.text) for template in user_templates("manual"))
     return wording

@@ -13,8 +13,8 @@ from uuid import UUID, uuid4
 from joblib import Parallel, delayed
 
 from jodem_dst.errors import JodemError
-from jodem_dst.outputs import check_output
-from jodem_dst.terminal import progress
+from jodem_dst.utils.files import check_output
+from jodem_dst.utils.terminal import progress
 from jodem_pipelines.outcomes import Outcome, summarise
 from jodem_pipelines.setups import Setup, quiet_convlab
 

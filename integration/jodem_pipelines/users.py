@@ -6,7 +6,7 @@ from typing import Any
 from convlab.nlg import NLG
 from convlab.nlg.template.multiwoz import TemplateNLG
 
-from jodem_dst.augment.noise import add_noise
+from jodem_dst.data.augmentation.noise import add_noise
 from jodem_pipelines.compat import Act
 from jodem_pipelines.wording import Wording
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from random import Random
 
-from jodem_dst.conversation import Conversation, Turn
-from jodem_dst.schema import Schema
-from jodem_dst.state import DONTCARE, Key, State
-from jodem_dst.values.numbers import SPOKEN
+from jodem_dst.core.schema import Schema
+from jodem_dst.core.state import DONTCARE, Key, State
+from jodem_dst.core.values.numbers import SPOKEN
+from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_pipelines.compat import Act
 from jodem_pipelines.keywords import DOMAINS, domains_named, slots_asked
 

@@ -7,7 +7,7 @@ import pickle
 import pytest
 
 from jodem_dst import JodemError
-from jodem_dst.state import flatten
+from jodem_dst.core.state import flatten
 
 OPENING = "I want a cheap restaurant in the east."
 OFFER = [["recommend", "restaurant", "name", "the missing sock"]]

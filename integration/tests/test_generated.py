@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from jodem_dst.conversation import Conversation, Turn
-from jodem_dst.schema import Schema
-from jodem_dst.training.repair import UNSURE
+from jodem_dst.data.dialogues import Conversation, Turn
+from jodem_dst.data.multiwoz import multiwoz_schema
+from jodem_dst.data.spelling import UNSURE
 from jodem_pipelines.generated.__main__ import _without
 from jodem_pipelines.generated.requests import RequestLabeller
 from jodem_pipelines.generated.templates import HeldOut
 from jodem_pipelines.generated.typed import typed_dialogues
 
-SCHEMA = Schema.read()
+SCHEMA = multiwoz_schema()
 
 
 def test_the_grammar_is_seeded_and_its_labels_are_in_the_states_spelling():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from jodem_dst.state import flatten
+from jodem_dst.core.state import flatten
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

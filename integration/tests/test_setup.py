@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from jodem_dst.corpora.legacy import LEGACY_SLOTS
+from jodem_dst.data.multiwoz.act_names import LEGACY_SLOTS
 from jodem_pipelines import install
 from jodem_pipelines.compat import normalize_domain_slot_value, reverse_da
 

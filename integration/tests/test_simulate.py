@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from jodem_dst.corpora import read_dialogues
+from jodem_dst.data.readers import read_dialogues
 from jodem_pipelines import install, simulate, simulation
 from jodem_pipelines.outcomes import Exchange, Outcome, summarise, wilson
 from jodem_pipelines.report import write

@@ -20,7 +20,7 @@ def run(app: typer.Typer) -> None:
     try:
         app()
     except (JodemError, OSError) as error:
-        from jodem_dst.terminal import say
+        from jodem_dst.utils.terminal import say
 
         reason: object = error
         if isinstance(error, OSError) and error.filename:

@@ -78,7 +78,7 @@ def evaluate(
     from jodem_dst.cli import output, tracking
     from jodem_dst.evaluation.metrics import score
     from jodem_dst.evaluation.predictions import recorded
-    from jodem_dst.outputs import check_output
+    from jodem_dst.utils.files import check_output
 
     check_output(predictions, file)
     dialogues = tracking.dialogues(file, split, encoding)
@@ -111,9 +111,9 @@ def train(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model at --out.")] = False,
 ) -> None:
     """Train a model. After a kill, the same command goes on from where it stopped."""
-    from jodem_dst.config import find_config
-    from jodem_dst.corpora import locate
-    from jodem_dst.folder import check_destination
+    from jodem_dst.data.readers import locate
+    from jodem_dst.model.config import find_config
+    from jodem_dst.model.folder import check_destination
 
     # These fail at once, where importing torch would first take seconds.
     settings = find_config(config)
@@ -184,6 +184,6 @@ def fetch(
     name: Annotated[str, Argument(help="multiwoz21, multiwoz21-original, multiwoz23, multiwoz24.")],
 ) -> None:
     """Download a corpus into the cache, and print its path."""
-    from jodem_dst.corpora.official import fetch_corpus
+    from jodem_dst.data.corpora import fetch_corpus
 
     print(fetch_corpus(name))

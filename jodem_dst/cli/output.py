@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-from jodem_dst.schema import Schema
-from jodem_dst.state import Change, flatten, label
-from jodem_dst.terminal import plain, print_table
-from jodem_dst.tracker import Tracked
+from jodem_dst.core.schema import Schema
+from jodem_dst.core.state import Change, flatten, label
+from jodem_dst.inference.tracking import Tracked
+from jodem_dst.utils.terminal import plain, print_table
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 METRICS = {

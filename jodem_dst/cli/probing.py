@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from jodem_dst.class_paths import load_tracker
 from jodem_dst.cli.tracking import dialogues
+from jodem_dst.data.multiwoz import multiwoz_schema
+from jodem_dst.data.schema_induction import Ontology, choose_schema
 from jodem_dst.errors import JodemError
 from jodem_dst.evaluation.metrics import no_labels
-from jodem_dst.outputs import check_output
-from jodem_dst.probing.counterfactuals import RATIOS, SOURCES
-from jodem_dst.probing.run import Probe, corpus_path
-from jodem_dst.probing.sections import sections, tables
-from jodem_dst.probing.subjects import Foreign, Ours, Subject
-from jodem_dst.reports import write_report
-from jodem_dst.schema import Schema
-from jodem_dst.terminal import print_table
+from jodem_dst.evaluation.probe.counterfactuals import RATIOS, SOURCES
+from jodem_dst.evaluation.probe.run import Probe, corpus_path
+from jodem_dst.evaluation.probe.sections import sections, tables
+from jodem_dst.evaluation.probe.trackers import Foreign, Ours, Subject
+from jodem_dst.evaluation.reports import write_report
 from jodem_dst.tracker import Tracker
-from jodem_dst.training.inference import Ontology, choose_schema
+from jodem_dst.utils.class_paths import load_tracker
+from jodem_dst.utils.files import check_output
+from jodem_dst.utils.terminal import print_table
 
 
 def probe(
@@ -60,10 +60,10 @@ def probe(
     if tracker:
         with redirect_stdout(sys.stderr):
             subject = Foreign(load_tracker(tracker))
-        schema = choose_schema(corpus, Ontology(), Schema.read())
+        schema = choose_schema(corpus, Ontology(), multiwoz_schema())
     else:
-        subject = Ours(Tracker.load(model, device, precision=precision)._reader)
-        schema = subject.reader.config.slots
+        subject = Ours(Tracker.load(model, device, precision=precision).predictor)
+        schema = subject.predictor.schema
     result = Probe(subject, schema, corpus, seed).run(ratios, slot, save)
     if as_json:
         print(json.dumps(result))

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from jodem_dst.conversation import Conversation
-from jodem_dst.corpora import read_dialogues
-from jodem_dst.schema import Schema
-from jodem_dst.terminal import progress
-from jodem_dst.tracker import Tracked, Tracker, track_all
+from jodem_dst.core.schema import Schema
+from jodem_dst.data.dialogues import Conversation
+from jodem_dst.data.readers import read_dialogues
+from jodem_dst.inference.tracking import Tracked, track_all
+from jodem_dst.tracker import Tracker
+from jodem_dst.utils.terminal import progress
 
 
 def dialogues(file: Path, split: str | None, encoding: str) -> Iterator[Conversation]:
@@ -24,8 +25,8 @@ def tracked(
     precision: str,
     batch_size: int | None,
 ) -> tuple[Schema, Iterator[Tracked]]:
-    reader = Tracker.load(model, device, precision=precision)._reader
-    return reader.config.slots, track_all(reader, conversations, batch_size)
+    predictor = Tracker.load(model, device, precision=precision).predictor
+    return predictor.schema, track_all(predictor, conversations, batch_size)
 
 
 def counted(stream: Iterator[Tracked]) -> Iterator[Tracked]:

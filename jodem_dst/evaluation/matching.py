@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz
 
-from jodem_dst.state import Key, State
+from jodem_dst.core.state import Key, State
+from jodem_dst.data.multiwoz import PLACE_SLOTS
 
 Rule = Callable[[str, str, str], bool]
 """(slot name, prediction, label) to whether they agree. A label `a|b` accepts either."""
 
-_PLACES = ("name", "departure", "destination")
 _IGNORED = re.compile(r"\bthe\b|[^\w:]|_")
 
 
@@ -23,7 +23,7 @@ def letters(value: str) -> str:
 
 def normalised(slot: str, prediction: str, label: str) -> bool:
     """Forgive case, spaces, punctuation, "the" and, in the name of a place, a small misspelling."""
-    needed = 90 if slot.endswith(_PLACES) else 100
+    needed = 90 if slot.endswith(PLACE_SLOTS) else 100
     options = (label, *label.split("|"))
     return any(fuzz.ratio(letters(prediction), letters(option)) >= needed for option in options)
 

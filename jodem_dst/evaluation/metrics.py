@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
-from jodem_dst.conversation import Conversation
+from jodem_dst.core.schema import Schema
+from jodem_dst.core.state import Key, State, Update, flatten, label
+from jodem_dst.data.dialogues import Conversation
 from jodem_dst.errors import JodemError
 from jodem_dst.evaluation.matching import exact, wrong_slots
-from jodem_dst.schema import Schema
-from jodem_dst.state import Key, State, Update, flatten, label
 
 
 def percent(part: float, whole: float) -> float | None:

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from jodem_dst.core.schema import Schema
+from jodem_dst.core.state import flatten, nest
 from jodem_dst.evaluation.metrics import no_labels, scored
-from jodem_dst.outputs import replacing
-from jodem_dst.schema import Schema
-from jodem_dst.state import flatten, nest
-from jodem_dst.tracker import Tracked
+from jodem_dst.inference.tracking import Tracked
+from jodem_dst.utils.files import replacing
 
 
 def recorded(schema: Schema, tracked: Iterator[Tracked], path: Path) -> Iterator[Tracked]:

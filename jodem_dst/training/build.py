@@ -7,19 +7,20 @@ from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
-from jodem_dst.config import Config
+from jodem_dst.core.schema import Schema
 from jodem_dst.errors import JodemError
-from jodem_dst.folder import Folder
-from jodem_dst.network import Network
-from jodem_dst.network.heads import Named
-from jodem_dst.runtimes.eager import load_network
-from jodem_dst.schema import Schema
-from jodem_dst.tokens import TurnTokenizer
+from jodem_dst.inference.tokens import TurnTokenizer
+from jodem_dst.model.config import Config
+from jodem_dst.model.folder import Folder
+from jodem_dst.model.loading import load_network
+from jodem_dst.model.network import Network
+from jodem_dst.model.network.heads import Named
 
 
 def build(config: Config, schema: Schema, start: Folder | None) -> tuple[Network, TurnTokenizer]:
     old = load_network(start) if start else None
-    encoder, tokenize = (old.encoder, start.tokenizer()) if old and start else _pretrained(config)
+    encoder, tokenizer = (old.encoder, start.tokenizer()) if old and start else _pretrained(config)
+    tokenize = TurnTokenizer(tokenizer, config.network.max_tokens)
     positions = getattr(encoder.config, "max_position_embeddings", config.network.max_tokens)
     if config.network.max_tokens > positions:
         raise JodemError(f"The encoder reads {positions} tokens at most. Lower network.max_tokens.")
@@ -37,7 +38,7 @@ def encoder_settings(network: Network) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if not name.startswith("_")}
 
 
-def _pretrained(config: Config) -> tuple[Any, TurnTokenizer]:
+def _pretrained(config: Config) -> tuple[Any, Tokenizer]:
     name = config.network.encoder
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -52,7 +53,7 @@ def _pretrained(config: Config) -> tuple[Any, TurnTokenizer]:
             f"Cannot load the encoder {name!r}: {reason} "
             "Check the connection, or set network.encoder to a folder in a --config file."
         ) from None
-    return encoder, TurnTokenizer(tokenizer, config.network.max_tokens)
+    return encoder, tokenizer
 
 
 @torch.no_grad()

@@ -8,6 +8,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
 from jodem_dst.errors import JodemError
+from jodem_dst.utils.files import atomic_path
 
 FORMAT = "1"
 
@@ -22,11 +23,9 @@ class Checkpoint:
         tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
-        draft = self.path.with_suffix(".draft")
-        draft.parent.mkdir(parents=True, exist_ok=True)
         header = {"format": FORMAT, "fingerprint": self.fingerprint, "step": str(step)}
-        save_file(tensors, draft, header)
-        draft.replace(self.path)
+        with atomic_path(self.path) as temporary:
+            save_file(tensors, temporary, header)
 
     def restore(self, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> int:
         """Return the number of steps already taken."""
@@ -56,4 +55,3 @@ class Checkpoint:
 
     def remove(self) -> None:
         self.path.unlink(missing_ok=True)
-        self.path.with_suffix(".draft").unlink(missing_ok=True)

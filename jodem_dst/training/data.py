@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from jodem_dst.conversation import Conversation
-from jodem_dst.corpora import read_dialogues
-from jodem_dst.corpora.splits import split_name
+from jodem_dst.data.dialogues import Conversation
+from jodem_dst.data.readers import read_dialogues
+from jodem_dst.data.readers.splits import split_name
 from jodem_dst.errors import JodemError
 
 HELD_OUT = 0.1

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from jodem_dst.augment.names import made_up_name
-from jodem_dst.augment.noise import add_noise
-from jodem_dst.augment.substitution import known_value, substitute
-from jodem_dst.config import Config
-from jodem_dst.conversation import Conversation
-from jodem_dst.schema import Schema
-from jodem_dst.state import Key
-from jodem_dst.tokens import TurnTokenizer
+from jodem_dst.core.schema import Schema
+from jodem_dst.core.state import Key
+from jodem_dst.data.augmentation.names import made_up_name
+from jodem_dst.data.augmentation.noise import add_noise
+from jodem_dst.data.augmentation.substitution import known_value, substitute
+from jodem_dst.data.dialogues import Conversation
+from jodem_dst.data.multiwoz.repair import repair
+from jodem_dst.data.spelling import UNSURE, respell
+from jodem_dst.inference.tokens import TurnTokenizer
+from jodem_dst.model.config import Config
 from jodem_dst.training.labels import Example, Labeller
-from jodem_dst.training.repair import UNSURE, repair, respell
 
 LONGEST_DIALOGUE = 32
 """In turns. Attention over a whole dialogue is quadratic, so a longer one is learnt in parts."""
@@ -68,7 +69,7 @@ class Examples:
             example = self._label(part, 0)
             self.changes += sum(label.changed for label in example.slots)
             self.unreachable += sum(label.changed and not label.known for label in example.slots)
-            tokens = sum(len(piece.ids) for piece in example.pieces)
+            tokens = sum(len(chunk.ids) for chunk in example.chunks)
             self._items.append(_Item(part, 0 if is_trusted else training.omission, tokens))
 
     def plan(self, seed: str, batch_tokens: int, processes: int) -> list[list[list[int]]]:
@@ -109,8 +110,8 @@ class Examples:
         return examples
 
     def _label(self, conversation: Conversation, omission: float) -> Example:
-        pieces = self._tokenize.conversation(conversation.turns)
-        return Labeller(self._schema, self._config.network, pieces).example(conversation, omission)
+        chunks = self._tokenize.conversation(conversation.turns)
+        return Labeller(self._schema, self._config.network, chunks).example(conversation, omission)
 
     def _new_value(self, keys: Sequence[Key], old: str, rng: Random) -> str | None:
         if self._schema.slots[keys[0]].kind != "name":

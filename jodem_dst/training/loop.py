@@ -11,18 +11,18 @@ from accelerate import Accelerator
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from jodem_dst.config import TrainingConfig
+from jodem_dst.core.schema import Schema
 from jodem_dst.errors import JodemError
-from jodem_dst.network import Network
-from jodem_dst.network.batch import collate
-from jodem_dst.schema import Schema
-from jodem_dst.scores import Scores
-from jodem_dst.terminal import progress, say
+from jodem_dst.model.config import TrainingConfig
+from jodem_dst.model.network import Network
+from jodem_dst.model.network.batch import collate
+from jodem_dst.model.scores import Scores
 from jodem_dst.training.checkpoint import Checkpoint
 from jodem_dst.training.examples import Examples
 from jodem_dst.training.labels import Example
 from jodem_dst.training.loss import acts_loss, labels_loss, marginal_loss
 from jodem_dst.training.targets import make_targets
+from jodem_dst.utils.terminal import progress, say
 
 CHECKPOINT_SECONDS = 60
 HEAD_SPEED = 3
@@ -66,7 +66,7 @@ class Loop:
                 torch.manual_seed(hash((self.seed, step, accelerator.process_index)) % 2**63)
                 examples = self.examples.draw(batch, seed)
                 losses.append(self._step(model, optimizer, examples))
-                tokens += world * sum(len(p.ids) for example in examples for p in example.pieces)
+                tokens += world * sum(len(p.ids) for example in examples for p in example.chunks)
                 advance(f"epoch {epoch + 1}, loss {fmean(losses[-100:]):.3f}")
                 ends_epoch = step + 1 == len(steps) or steps[step + 1][0] != epoch
                 if is_main and (ends_epoch or time.monotonic() - saved_at > CHECKPOINT_SECONDS):
@@ -108,7 +108,7 @@ class Loop:
     ) -> float:
         """Take one step, and return the loss for each turn."""
         device = self.accelerator.device
-        batch = collate([example.pieces for example in examples], device)
+        batch = collate([example.chunks for example in examples], device)
         targets = make_targets(examples, self.schema, device)
         measure = marginal_loss if self.config.loss == "marginal" else labels_loss
         try:
@@ -127,4 +127,4 @@ class Loop:
         self.accelerator.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
-        return loss.item() / sum(len(example.pieces) for example in examples)
+        return loss.item() / sum(len(example.chunks) for example in examples)

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from jodem_dst.network.batch import Batch
-from jodem_dst.scores import HOWS, MASKED, Scores
-from jodem_dst.tokens import Role
+from jodem_dst.model.inputs import Role
+from jodem_dst.model.network.batch import Batch
+from jodem_dst.model.scores import HOWS, MASKED, Scores
 from jodem_dst.training.targets import IGNORED, Targets
 
 POINTER_WEIGHT = 0.1
@@ -32,10 +32,10 @@ def _by_speaker(logits: Tensor, batch: Batch, role: Role) -> Tensor:
     return logits + (~allowed * MASKED)[:, None, None]
 
 
-def _span_mass(start: Tensor, end: Tensor, spans: Tensor, credit: Tensor) -> Tensor:
-    """Sum, for each slot, the probability of its spans times their credit."""
+def _span_mass(start: Tensor, end: Tensor, spans: Tensor, weight: Tensor) -> Tensor:
+    """Sum, for each slot, the probability of its spans times their weight."""
     row, turn, slot, _, first, last = spans.unbind(1)
-    mass = start[row, turn, slot, first] * end[row, turn, slot, last] * credit
+    mass = start[row, turn, slot, first] * end[row, turn, slot, last] * weight
     return start.new_zeros(start.shape[:3]).index_put((row, turn, slot), mass, accumulate=True)
 
 
@@ -53,11 +53,11 @@ def _right_mass(
     mass = []
     for role in _SPEAKERS:
         start, end = (choose(_by_speaker(x, batch, role), -1) for x in (scores.start, scores.end))
-        credit = targets.span_credit * (targets.spans[:, 3] == int(role))
-        mass.append(_span_mass(start, end, targets.spans, credit))
+        weight = targets.span_weight * (targets.spans[:, 3] == int(role))
+        mass.append(_span_mass(start, end, targets.spans, weight))
     copy = (choose(scores.source, -1) * targets.sources).sum(-1)
     value = choose(scores.value, -1).gather(-1, targets.value.clamp(min=0)[..., None])[..., 0]
-    return torch.stack([*mass, copy, targets.delete, value * targets.value_credit], -1)
+    return torch.stack([*mass, copy, targets.delete, value * targets.value_weight], -1)
 
 
 def marginal_loss(scores: Scores[Tensor], batch: Batch, targets: Targets) -> Tensor:
@@ -70,7 +70,7 @@ def marginal_loss(scores: Scores[Tensor], batch: Batch, targets: Targets) -> Ten
 
     # Pointers learn from every slot: where its value was said, or [CLS] if it has none.
     start, end = scores.start.softmax(-1), scores.end.softmax(-1)
-    ones = torch.ones_like(targets.span_credit)
+    ones = torch.ones_like(targets.span_weight)
     is_mentioned = _span_mass(torch.ones_like(start), torch.ones_like(end), targets.spans, ones) > 0
     loss += POINTER_WEIGHT * _nll(_span_mass(start, end, targets.spans, ones), is_mentioned)
     cls = batch.first[:, :, None, None].expand(*start.shape[:3], 1)
@@ -94,7 +94,7 @@ def labels_loss(scores: Scores[Tensor], batch: Batch, targets: Targets) -> Tenso
     available = []
     row, turn, slot, roles, first, last = targets.spans.unbind(1)
     for role in _SPEAKERS:
-        usable = (roles == int(role)) & (targets.span_credit > 0) & moved[row, turn, slot]
+        usable = (roles == int(role)) & (targets.span_weight > 0) & moved[row, turn, slot]
         cells = ((row * moved.shape[1] + turn) * moved.shape[2] + slot)[usable]
         for logits, places in ((scores.start, first), (scores.end, last)):
             # The latest mention is the label. A slot with none points at [CLS].
@@ -103,7 +103,7 @@ def labels_loss(scores: Scores[Tensor], batch: Batch, targets: Targets) -> Tenso
             label = label.view_as(moved).where(counted, IGNORED)
             loss += _cross_entropy(_by_speaker(logits, batch, role), label)
         available.append(moved.new_zeros(moved.numel()).index_fill(0, cells, True).view_as(moved))
-    available += [targets.sources.any(-1), targets.delete > 0, targets.value_credit > 0]
+    available += [targets.sources.any(-1), targets.delete > 0, targets.value_weight > 0]
     how = torch.stack(available, -1).int().argmax(-1).where(moved, IGNORED)
     none = targets.sources.shape[-1] - 1
     source = targets.sources.argmax(-1).where(how == HOWS.index("copy"), none)

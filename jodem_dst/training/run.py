@@ -10,26 +10,28 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
 from jodem_dst import __version__
-from jodem_dst.config import Config, Thresholds
-from jodem_dst.conversation import Conversation
+from jodem_dst.core.schema import Schema
+from jodem_dst.core.state import label
+from jodem_dst.data.dialogues import Conversation
+from jodem_dst.data.multiwoz import multiwoz_schema
+from jodem_dst.data.schema_induction import choose_schema, read_ontology
+from jodem_dst.data.schemas import read_schema
 from jodem_dst.errors import JodemError
 from jodem_dst.evaluation.metrics import score
-from jodem_dst.folder import Folder, ModelConfig, check_destination
-from jodem_dst.reader import Reader
-from jodem_dst.runtimes import find_device
-from jodem_dst.runtimes.eager import EagerRuntime
-from jodem_dst.schema import Schema
-from jodem_dst.state import label
-from jodem_dst.terminal import say
-from jodem_dst.tracker import track_all
+from jodem_dst.inference.predictor import Predictor
+from jodem_dst.inference.runtimes import find_device
+from jodem_dst.inference.runtimes.torch import TorchRuntime
+from jodem_dst.inference.tracking import track_all
+from jodem_dst.model.config import Config, Thresholds
+from jodem_dst.model.folder import Folder, ModelConfig, check_destination
 from jodem_dst.training.build import build, encoder_settings
 from jodem_dst.training.checkpoint import Checkpoint
 from jodem_dst.training.data import Data, gather
 from jodem_dst.training.examples import Examples
-from jodem_dst.training.inference import choose_schema, read_ontology
 from jodem_dst.training.loop import Loop
 from jodem_dst.training.save import Provenance, save
 from jodem_dst.training.tuning import tune
+from jodem_dst.utils.terminal import say
 
 SMALL_CORPUS = 20_000
 """In user turns. A smaller corpus starts from the bundled model, whose heads have been trained."""
@@ -60,10 +62,10 @@ def train(job: Job) -> None:
     check_destination(job.out, overwrite=job.overwrite)
     accelerator = _accelerator(find_device(job.device))
     tell = say if accelerator.is_main_process else lambda message: None
-    given = Schema.read(job.schema) if job.schema else None
+    given = read_schema(job.schema) if job.schema else None
     data = gather(job.file, job.extra, job.validation, job.encoding)
     start = _start(job, data)
-    known = start.config.slots if start else Schema.read()
+    known = start.config.slot_schema if start else multiwoz_schema()
     schema = given or choose_schema(data.training, read_ontology(job.file, job.encoding), known)
     if given:
         _check_labels(data.training, given, job)
@@ -95,14 +97,14 @@ def train(job: Job) -> None:
         network=config.network,
         thresholds=start.config.thresholds if start and schema is known else Thresholds(),
         encoder=encoder_settings(network),
-        slots=schema,
+        slot_schema=schema,
     )
 
-    def reader() -> Reader:
-        return Reader(model, tokenize, EagerRuntime(network))
+    def predictor() -> Predictor:
+        return Predictor(model, tokenize, TorchRuntime(network))
 
     def figures() -> list[dict[str, Any]]:
-        return [score(schema, track_all(reader(), held)).result() for held in data.validation]
+        return [score(schema, track_all(predictor(), held)).result() for held in data.validation]
 
     learning = training.model_dump_json(exclude={"tune", "storage"})
     settings = (config.network, learning, schema, origin, epochs, job.seed)
@@ -114,7 +116,7 @@ def train(job: Job) -> None:
 
     if accelerator.is_main_process:
         if training.tune and data.validation:
-            thresholds, scorers = tune(reader(), data.validation)
+            thresholds, scorers = tune(predictor(), data.validation)
             model = model.model_copy(update={"thresholds": thresholds})
             final = [scorer.result() for scorer in scorers]
         else:

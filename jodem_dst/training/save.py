@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jodem_dst.folder import CARD, GRAPH, TOKENIZER, WEIGHTS, ModelConfig, writing
-from jodem_dst.network import Network
-from jodem_dst.runtimes.graph_file import sealed_graph
-from jodem_dst.terminal import cell_text
-from jodem_dst.tokens import TurnTokenizer
-from jodem_dst.weights import write_weights
+from jodem_dst.inference.tokens import TurnTokenizer
+from jodem_dst.model.folder import CARD, GRAPH, TOKENIZER, WEIGHTS, ModelConfig, writing
+from jodem_dst.model.network import Network
+from jodem_dst.model.onnx_cache import sealed_graph
+from jodem_dst.model.weights import write_weights
+from jodem_dst.utils.terminal import cell_text
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def _card(config: ModelConfig, provenance: Provenance) -> str:
     figures = "\n".join(f"| {row} |" for row in table) if rows else "There was no validation data."
     return f"""# A JoDeM dialogue state tracker
 
-It tracks {len(config.slots.keys)} slots in: {", ".join(config.slots.domains)}.
+It tracks {len(config.slot_schema.keys)} slots in: {", ".join(config.slot_schema.domains)}.
 Load it with `Tracker.load(FOLDER)` from jodem-dst {config.library_version} or later.
 
 ## Training

@@ -5,28 +5,32 @@ from statistics import fmean
 
 import numpy as np
 
-from jodem_dst.config import Thresholds
-from jodem_dst.conversation import Conversation
-from jodem_dst.decode import logit
+from jodem_dst.data.dialogues import Conversation
 from jodem_dst.evaluation.metrics import Scorer, judged_changes, score
-from jodem_dst.folder import ModelConfig
-from jodem_dst.reader import Reader, Reading
-from jodem_dst.tracker import Tracked, follow
+from jodem_dst.inference.decoding import logit
+from jodem_dst.inference.predictor import Predictor, TurnPrediction
+from jodem_dst.inference.tracking import Tracked, follow
+from jodem_dst.model.config import Thresholds
+from jodem_dst.model.folder import ModelConfig
 
 GRID = [step / 20 for step in range(3, 18)]
 _FEWEST_TO_CALIBRATE = 100
 
-Read = list[tuple[Conversation, list[Reading]]]
+Read = list[tuple[Conversation, list[TurnPrediction]]]
 
 
-def tune(reader: Reader, sets: Sequence[Sequence[Conversation]]) -> tuple[Thresholds, list[Scorer]]:
+def tune(
+    predictor: Predictor, sets: Sequence[Sequence[Conversation]]
+) -> tuple[Thresholds, list[Scorer]]:
     """Choose thresholds on the mean of all `sets`, calibrate on the last, and score each."""
     lowest = Thresholds(gate=GRID[0], request=GRID[0])
-    config = _with(reader.config, lowest)
-    reads = [list(Reader(config, reader.tokenize, reader.runtime).read_all(s)) for s in sets]
+    config = _with(predictor.config, lowest)
+    reads = [
+        list(Predictor(config, predictor.tokenize, predictor.runtime).predict_all(s)) for s in sets
+    ]
     scorers = [
         [
-            score(config.slots, _tracked(config, read, Thresholds(gate=t, request=t)))
+            score(config.slot_schema, _tracked(config, read, Thresholds(gate=t, request=t)))
             for read in reads
         ]
         for t in GRID
@@ -35,9 +39,9 @@ def tune(reader: Reader, sets: Sequence[Sequence[Conversation]]) -> tuple[Thresh
         gate=_best(scorers, lambda scorer: scorer.joint_goal_accuracy),
         request=_best(scorers, lambda scorer: scorer.requests.value or 0),
     )
-    scale, shift = _platt(judged_changes(config.slots, _tracked(config, reads[-1], chosen)))
+    scale, shift = _platt(judged_changes(config.slot_schema, _tracked(config, reads[-1], chosen)))
     chosen = chosen.model_copy(update={"confidence_scale": scale, "confidence_shift": shift})
-    return chosen, [score(config.slots, _tracked(config, read, chosen)) for read in reads]
+    return chosen, [score(config.slot_schema, _tracked(config, read, chosen)) for read in reads]
 
 
 def _with(config: ModelConfig, thresholds: Thresholds) -> ModelConfig:
@@ -46,7 +50,7 @@ def _with(config: ModelConfig, thresholds: Thresholds) -> ModelConfig:
 
 def _tracked(config: ModelConfig, read: Read, thresholds: Thresholds) -> Iterator[Tracked]:
     config = _with(config, thresholds)
-    return ((conversation, follow(config, readings)) for conversation, readings in read)
+    return ((conversation, follow(config, predictions)) for conversation, predictions in read)
 
 
 def _best(scorers: list[list[Scorer]], measure: Callable[[Scorer], float]) -> float:

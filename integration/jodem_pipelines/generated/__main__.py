@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 from jodem_dst.cli import run
-from jodem_dst.conversation import Conversation
-from jodem_dst.corpora import read_dialogues
-from jodem_dst.outputs import replacing
-from jodem_dst.schema import Schema
+from jodem_dst.data.dialogues import Conversation
+from jodem_dst.data.multiwoz import multiwoz_schema
+from jodem_dst.data.readers import read_dialogues
+from jodem_dst.utils.files import replacing
 from jodem_pipelines.generated.requests import RequestLabeller
 from jodem_pipelines.generated.templates import HeldOut, user_templates
 from jodem_pipelines.generated.typed import typed_dialogues
@@ -25,7 +25,7 @@ def training_log(corpus: Path, simulated: int, typed: int) -> Iterator[Conversat
     """Yield the training split with request labels, then the generated dialogues."""
     from jodem_pipelines.generated.simulated import simulated_dialogues
 
-    schema = Schema.read()
+    schema = multiwoz_schema()
     held_out = HeldOut(read_dialogues(corpus, ["validation", "test"]))
     labeller = RequestLabeller(schema, user_templates("auto"))
     labelled = [labeller(conversation) for conversation in read_dialogues(corpus, ["train"])]

@@ -6,10 +6,10 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from jodem_dst.augment.noise import say_time
-from jodem_dst.schema import Schema
-from jodem_dst.state import Key
-from jodem_dst.values.numbers import spell
+from jodem_dst.core.schema import Schema
+from jodem_dst.core.state import Key
+from jodem_dst.core.values.numbers import spell
+from jodem_dst.data.augmentation.noise import say_time
 
 PHRASES: dict[str, Any] = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text("utf-8"))
 PLACES = ("restaurant", "hotel", "attraction")

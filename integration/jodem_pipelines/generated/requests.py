@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from jodem_dst.conversation import Conversation, Turn
-from jodem_dst.corpora.legacy import unified_slot
-from jodem_dst.schema import Schema
-from jodem_dst.state import Key, State
+from jodem_dst.core.schema import Schema
+from jodem_dst.core.state import Key, State
+from jodem_dst.data.dialogues import Conversation, Turn
+from jodem_dst.data.multiwoz.act_names import unified_slot
 from jodem_pipelines.generated.templates import Template, squash
 from jodem_pipelines.keywords import BYE, THANKS, domains_named, slots_asked
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from random import Random
 
-from jodem_dst.act_text import act_text
-from jodem_dst.augment.noise import add_noise
-from jodem_dst.conversation import Conversation, Turn
-from jodem_dst.state import Key
-from jodem_dst.training.repair import UNSURE
+from jodem_dst.core.state import Key
+from jodem_dst.data.augmentation.noise import add_noise
+from jodem_dst.data.dialogues import Conversation, Turn
+from jodem_dst.data.multiwoz.act_text import act_text
+from jodem_dst.data.spelling import UNSURE
 from jodem_pipelines.generated.templates import HeldOut
 from jodem_pipelines.oracle import OracleDST
 from jodem_pipelines.outcomes import Outcome

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from jodem_dst.conversation import Conversation
+from jodem_dst.data.dialogues import Conversation
 from jodem_dst.errors import JodemError
 from jodem_pipelines.install import convlab_root
 

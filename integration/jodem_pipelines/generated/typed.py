@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from random import Random
 
-from jodem_dst.augment.noise import add_noise
-from jodem_dst.conversation import Conversation, Turn
-from jodem_dst.schema import Schema
-from jodem_dst.state import DONTCARE, Key
-from jodem_dst.training.repair import UNSURE
+from jodem_dst.core.schema import Schema
+from jodem_dst.core.state import DONTCARE, Key
+from jodem_dst.data.augmentation.noise import add_noise
+from jodem_dst.data.dialogues import Conversation, Turn
+from jodem_dst.data.spelling import UNSURE
 from jodem_pipelines.generated.phrasebook import PHRASES, PLACES, Phrasebook, phrases_of
 
 _DOMAINS = {"restaurant": 7, "hotel": 7, "attraction": 4, "train": 6, "taxi": 4}

@@ -1,0 +1,1 @@
+"""Dialogue types, file readers, augmentation and downloads."""

@@ -1,0 +1,70 @@
+"""A recorded dialogue, as every reader returns it and every tool takes it."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Any
+
+from jodem_dst.core.state import Key, State, nest
+from jodem_dst.errors import JodemError
+
+LOG_VERSION = 1
+MAX_UTTERANCE = 20_000
+"""In characters."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A user utterance, what the system said before it, and its labels. None means unlabelled."""
+
+    user: str
+    system: str = ""
+    state: State | None = None
+    requests: tuple[Key, ...] | None = None
+    intents: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()
+    """The domains of the turn's dialogue acts."""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    turns: tuple[Turn, ...]
+    split: str | None = None
+
+    def domain_labels(self, domains: Container[str]) -> list[str | None]:
+        """Give each turn the domain whose state changed most, or else that of its acts."""
+        labels: list[str | None] = []
+        previous: State = {}
+        for turn in self.turns:
+            state = previous if turn.state is None else turn.state
+            moved = [key[0] for key, value in state.items() if previous.get(key) != value]
+            named = [*turn.domains, *(domain for domain, _ in turn.requests or ())]
+            found = [domain for domain in moved or named if domain in domains]
+            labels.append(max(found, key=found.count, default=None))
+            previous = state
+        return labels
+
+    def to_log(self) -> dict[str, Any]:
+        """Return the dialogue as one line of a log."""
+        messages: list[dict[str, Any]] = []
+        for turn in self.turns:
+            if turn.system or messages:
+                messages.append({"speaker": "system", "utterance": turn.system})
+            messages.append({"speaker": "user", "utterance": turn.user})
+            if turn.state is not None:
+                messages[-1]["state"] = nest(turn.state)
+            if turn.requests is not None:
+                messages[-1] |= {"requests": turn.requests, "intents": turn.intents}
+        split = {"data_split": self.split} if self.split else {}
+        return {"version": LOG_VERSION, "dialogue_id": self.id, **split, "turns": messages}
+
+
+def check_utterance(text: object) -> None:
+    """Raise unless `text` is a string within the limit."""
+    if not isinstance(text, str):
+        raise JodemError(f"An utterance must be a string, not {type(text).__name__}.")
+    if len(text) > MAX_UTTERANCE:
+        raise JodemError(
+            f"An utterance has {len(text):,} characters, and the limit is {MAX_UTTERANCE:,}. "
+            "Shorten it, or send it as several turns."
+        )

@@ -1,0 +1,77 @@
+"""MultiWOZ 2.1, 2.3 and 2.4 in their original layout: `data.json` and lists of ids."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from jodem_dst.data.dialogues import Conversation
+from jodem_dst.data.multiwoz.act_names import unified_slot, unified_value
+from jodem_dst.data.readers.json_stream import JsonStream
+from jodem_dst.data.readers.messages import parse_dialogue
+from jodem_dst.data.readers.sources import Source
+from jodem_dst.data.readers.splits import Splits
+from jodem_dst.errors import JodemError
+
+_LISTS = {"valListFile": "validation", "testListFile": "test"}
+
+
+def _bare(dialogue_id: str) -> str:
+    return dialogue_id.strip().removesuffix(".json")
+
+
+def read_lists(files: Mapping[str, Source]) -> dict[str, str]:
+    """Map listed ids to their split. The lists are plain text, whatever their names say."""
+    listed: dict[str, str] = {}
+    for name, source in files.items():
+        if split := _LISTS.get(name.partition(".")[0]):
+            with source.open() as file:
+                listed |= {_bare(line): split for line in file if line.strip()}
+    return listed
+
+
+def read_original(
+    stream: JsonStream, listed: Mapping[str, str], splits: Splits
+) -> Iterator[Conversation]:
+    """Unlisted dialogues are training data. With no lists, the corpus has no splits."""
+    for _ in stream.members():
+        where, dialogue_id = stream.where, str(stream.value())
+        stream.skip(":")
+        body = stream.value()
+        split = listed.get(_bare(dialogue_id), "train") if listed else None
+        if not splits.wants(split):
+            continue
+        try:
+            turns = list(_turns(body["log"]))
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise JodemError(
+                f"{where}: {dialogue_id} is not in MultiWOZ's layout ({error!r}). "
+                "Download it again."
+            ) from None
+        yield parse_dialogue({"turns": turns, "data_split": split}, where, dialogue_id)
+
+
+def _turns(log: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for index, entry in enumerate(log):
+        turn = {"speaker": "system" if index % 2 else "user", "utterance": entry["text"].strip()}
+        turn["dialogue_acts"] = {"all": list(_acts(entry.get("dialog_act") or {}))}
+        if index % 2 == 0 and index + 1 < len(log):  # The state stands in the system's reply.
+            turn["state"] = _state(log[index + 1]["metadata"])
+        yield turn
+
+
+def _state(metadata: dict[str, Any]) -> dict[str, dict[str, str]]:
+    return {
+        domain: {
+            slot: unified_value(value)
+            for name, value in (parts.get("semi", {}) | parts.get("book", {})).items()
+            if name not in ("booked", "ticket") and (slot := unified_slot(domain, name))
+        }
+        for domain, parts in metadata.items()
+    }
+
+
+def _acts(acts: dict[str, list[list[str]]]) -> Iterator[dict[str, str]]:
+    for name, pairs in acts.items():
+        domain, _, intent = name.lower().partition("-")
+        for old, _ in pairs:
+            if (slot := unified_slot(domain, old)) is not None:
+                yield {"intent": intent, "domain": domain, "slot": slot}

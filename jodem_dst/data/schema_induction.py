@@ -1,0 +1,129 @@
+"""The schema that suits a corpus: one that is known already, or one drawn from its labels."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from jodem_dst.core.schema import Domain, Kind, Schema, Slot
+from jodem_dst.core.state import DONTCARE, Key
+from jodem_dst.core.values.words import form_of
+from jodem_dst.data.dialogues import Conversation
+from jodem_dst.data.readers import locate
+from jodem_dst.data.spelling import UNSURE
+from jodem_dst.errors import invalid
+
+MOST_CHOICES = 12
+"""A slot with more values than this is open, unless the ontology says otherwise."""
+
+Labels = dict[Key, Counter[str]]
+"""For each slot, in how many dialogues each value occurs."""
+
+
+class _OntologySlot(BaseModel):
+    is_categorical: bool = False
+    possible_values: list[str] = []
+
+
+class _OntologyDomain(BaseModel):
+    slots: dict[str, _OntologySlot] = {}
+
+
+class Ontology(BaseModel):
+    """The part of a unified corpus's `ontology.json` that describes the state."""
+
+    domains: dict[str, _OntologyDomain] = {}
+    state: dict[str, dict[str, object]] = {}
+
+    def slots(self) -> dict[Key, _OntologySlot]:
+        return {
+            (domain, name): self.domains.get(domain, _OntologyDomain()).slots.get(name)
+            or _OntologySlot()
+            for domain, names in self.state.items()
+            for name in names
+        }
+
+
+def read_ontology(corpus: Path, encoding: str) -> Ontology:
+    """Return the corpus's ontology, or an empty one."""
+    if not (source := locate(corpus, encoding)[1].get("ontology.json")):
+        return Ontology()
+    with source.open() as file:
+        try:
+            return Ontology.model_validate_json(file.read())
+        except ValidationError as error:
+            raise invalid(source, error) from None
+
+
+def choose_schema(dialogues: Sequence[Conversation], ontology: Ontology, known: Schema) -> Schema:
+    """Keep `known` if it describes these dialogues, and otherwise draw a schema from them."""
+    labels: Labels = defaultdict(Counter)
+    for dialogue in dialogues:
+        items = (item for turn in dialogue.turns for item in (turn.state or {}).items())
+        for key, text in dict.fromkeys(items):
+            if text != UNSURE:
+                labels[key][" ".join(text.partition("|")[0].lower().split())] += 1
+    if _fits(known, labels, ontology):
+        return known
+    declared = ontology.slots()
+    slots: dict[str, dict[str, Slot]] = defaultdict(dict)
+    for key in dict.fromkeys([*declared, *labels]):
+        slots[key[0]][key[1]] = _with_aliases(_slot(labels[key], declared.get(key)), known, key)
+    requests: dict[str, list[str]] = defaultdict(list)
+    for domain, name in sorted({k for d in dialogues for t in d.turns for k in t.requests or ()}):
+        requests[domain].append(name)
+    names = dict.fromkeys([*slots, *requests])
+    return Schema(domains={n: Domain(slots=slots[n], requests=requests[n]) for n in names})
+
+
+def _fits(schema: Schema, labels: Labels, ontology: Ontology) -> bool:
+    scored = {name for name, domain in schema.domains.items() if domain.scored and domain.slots}
+    if ontology.state and not scored <= ontology.state.keys():
+        return False
+    strays = sum(values.total() for key, values in labels.items() if key not in schema.slots)
+    # A large corpus always holds a few labels that are slips.
+    return strays <= sum(values.total() for values in labels.values()) // 1000 and all(
+        sum(n for value, n in values.items() if schema.normalise(key, value) == value)
+        >= 0.9 * values.total()
+        for key, values in labels.items()
+        if key in schema.slots and schema.slots[key].kind != "name"
+    )
+
+
+def _slot(seen: Counter[str], declared: _OntologySlot | None) -> Slot:
+    listed = [value.lower() for value in declared.possible_values] if declared else []
+    values = [
+        value
+        for value in dict.fromkeys([*(value for value, _ in seen.most_common()), *listed])
+        if "".join(form_of(value)) not in ("", DONTCARE, "donotcare")
+    ]
+
+    def all_match(pattern: str) -> bool:
+        """Allow for one slip in fifty labels."""
+        strays = sum(max(1, seen[value]) for value in values if not re.fullmatch(pattern, value))
+        return bool(values) and strays <= seen.total() // 50
+
+    # If new values still turn up at the end of the labels, more will turn up in use.
+    is_settled = sum(n == 1 for n in seen.values()) <= seen.total() // 50
+    is_closed = declared.is_categorical if declared else is_settled and len(values) <= MOST_CHOICES
+    kind: Kind = "name"
+    if all_match(r"([01]\d|2[0-3]):[0-5]\d"):
+        kind, values = "time", []
+    elif all_match(r"0|[1-9]\d?"):
+        kind, values = "count", [value for value in values if value.isdecimal()]
+    elif all_match("yes|no|true|false") or (values and is_closed):
+        kind = "closed"
+    return Slot(kind=kind, values=values)
+
+
+def _with_aliases(slot: Slot, known: Schema, key: Key) -> Slot:
+    """Keep the other spellings that `known` has for this slot, but defer to the new labels'."""
+    if key not in known.slots:
+        return slot
+    old, aliases = known.slots[key], {}
+    for value, names in old.aliases.items():
+        if len(used := [name for name in (value, *names) if name in slot.values]) == 1:
+            aliases[used[0]] = [name for name in (value, *names) if name != used[0]]
+    return slot.model_copy(update={"aliases": aliases, "generic": old.generic, "cues": old.cues})

@@ -1,0 +1,1 @@
+"""From text to decisions: tokenisation, runtimes and decoding."""

@@ -1,0 +1,68 @@
+"""From text to decisions: tokenise, run the network, decode. No state comes in here."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from jodem_dst.core.update import Decisions
+from jodem_dst.data.dialogues import Conversation
+from jodem_dst.errors import JodemError
+from jodem_dst.inference.decoding import Decoder
+from jodem_dst.inference.runtimes.base import Memory, Runtime
+from jodem_dst.inference.tokens import TurnTokenizer
+from jodem_dst.model.folder import ModelConfig
+from jodem_dst.model.inputs import Chunk
+
+TurnPrediction = list[Decisions]
+"""The decisions of one turn: one for each of its chunks."""
+
+
+class Predictor:
+    """Holds nothing of any dialogue, so that many threads can share it."""
+
+    def __init__(self, config: ModelConfig, tokenize: TurnTokenizer, runtime: Runtime) -> None:
+        self.config, self.tokenize, self.runtime = config, tokenize, runtime
+        self.schema, network = config.slot_schema, config.network
+        self._decode = Decoder(
+            config.slot_schema, config.thresholds, network.closed_values, network.requests
+        )
+
+    def predict(
+        self, turn: int, system: str, user: str, memory: Memory
+    ) -> tuple[TurnPrediction, Memory]:
+        """Read one more turn of a live dialogue."""
+        prediction = []
+        for chunk in self.tokenize(turn, system, user):
+            window = (*memory.chunks, chunk)
+            scores, memory = self.runtime.step(chunk, memory)
+            prediction.append(self._decode(scores, window))
+        return prediction, memory
+
+    def predict_all(
+        self, conversations: Iterable[Conversation], batch_size: int | None = None
+    ) -> Iterator[tuple[Conversation, list[TurnPrediction]]]:
+        """Read whole dialogues, in order, holding one batch of them at a time."""
+        if batch_size is not None and batch_size < 1:
+            raise JodemError(f"The batch size must be at least 1, not {batch_size}.")
+        source = iter(conversations)
+        while True:
+            batch: list[Conversation] = []
+            try:
+                batch.extend(islice(source, batch_size or self.runtime.batch_size))
+            except JodemError:  # The dialogues before a bad one are not lost.
+                yield from self._predict_batch(batch)
+                raise
+            if not batch:
+                return
+            yield from self._predict_batch(batch)
+
+    def _predict_batch(
+        self, batch: Sequence[Conversation]
+    ) -> Iterator[tuple[Conversation, list[TurnPrediction]]]:
+        tokenised = [self.tokenize.conversation(conversation.turns) for conversation in batch]
+        scored = self.runtime.score_all(tokenised)
+        for conversation, chunks, scores in zip(batch, tokenised, scored, strict=True):
+            predictions: list[TurnPrediction] = [[] for _ in conversation.turns]
+            for index, chunk in enumerate(chunks):
+                window: Sequence[Chunk] = chunks[max(0, index - self.runtime.window) : index + 1]
+                predictions[chunk.turn].append(self._decode(scores[index], window))
+            yield conversation, predictions

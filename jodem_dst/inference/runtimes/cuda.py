@@ -1,0 +1,97 @@
+"""The live turn on CUDA: padded to one of a few shapes, each replayed as a CUDA graph."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from jodem_dst.inference.decoding import Floats
+from jodem_dst.inference.runtimes.base import Memory
+from jodem_dst.inference.runtimes.torch import TorchRuntime
+from jodem_dst.model.inputs import Chunk, Role
+from jodem_dst.model.network import Network, Past
+from jodem_dst.model.scores import Scores
+
+_FEWEST_TOKENS, _FEWEST_PAST_TOKENS = 64, 256
+
+
+def _room(size: int, least: int) -> int:
+    """Round up to a power of two, so that few shapes occur."""
+    return max(least, 1 << (size - 1).bit_length())
+
+
+class _PaddedStep:
+    """`Network.step` on buffers of a fixed size. On a CPU it runs uncaptured, for the tests."""
+
+    def __init__(self, network: Network, tokens: int, past_tokens: int) -> None:
+        self.tokens, self.past_tokens = tokens, past_tokens
+        empty = network.no_past(1, past_tokens)
+        # Ids and roles for the new tokens, then turns and roles for the past: one transfer.
+        self._numbers = empty.role.new_zeros(2, 1, tokens + past_tokens)
+        ids, roles = self._numbers[..., :tokens]
+        turns, old_roles = self._numbers[..., tokens:]
+        self._past = Past(empty.cache, turns, old_roles, empty.domain)
+        self._carries_domain = network.config.carry_domain
+        self._run: Callable[[], object] = partial(self._compute, network, ids, roles)
+        if empty.cache.is_cuda:
+            self._run = _captured(self._run)
+
+    def _compute(self, network: Network, ids: Tensor, roles: Tensor) -> None:
+        scores, self._cache = network.step(ids, roles, self._past)
+        self._shapes = [score.shape[2:] for score in scores]
+        self._flat = torch.cat([score.flatten() for score in scores]).float()
+
+    def __call__(self, chunk: Chunk, memory: Memory) -> tuple[Scores[Floats], Tensor]:
+        past, new = memory.tokens(), len(chunk.ids)
+        old = past.shape[-1]
+        numbers = np.zeros(self._numbers.shape, np.int64)
+        numbers[1] = Role.PADDING
+        numbers[:, 0, :new] = chunk.ids, chunk.roles
+        numbers[..., self.tokens : self.tokens + old] = past
+        self._numbers.copy_(torch.from_numpy(numbers))
+        if memory.caches:
+            torch.cat(memory.caches, 1, out=self._past.cache[:, :old])
+        if self._carries_domain:
+            self._past.domain.copy_(torch.as_tensor(0 if memory.domain is None else memory.domain))
+        self._run()
+        cache = self._cache[:, :new].clone()
+        parts = self._flat.cpu().split([shape.numel() for shape in self._shapes])
+        scores = Scores(*(p.view(s).numpy() for p, s in zip(parts, self._shapes, strict=True)))
+        real = np.r_[:old, self.past_tokens : self.past_tokens + new]
+        return scores._replace(start=scores.start[:, real], end=scores.end[:, real]), cache
+
+
+def _captured(run: Callable[[], object]) -> Callable[[], object]:
+    stream = torch.cuda.Stream()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        for _ in range(3):  # Libraries allocate on first use, which a capture forbids.
+            run()
+    torch.cuda.current_stream().wait_stream(stream)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+        run()
+    return graph.replay
+
+
+class CudaRuntime(TorchRuntime):
+    """Bulk scoring is the eager runtime's. Live turns share buffers, so they go one at a time."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self._steps: dict[tuple[int, int], _PaddedStep] = {}
+        self._lock = threading.Lock()
+
+    @torch.inference_mode()
+    def score(self, chunk: Chunk, memory: Memory) -> tuple[Scores[Floats], Tensor]:
+        shape = (
+            min(_room(len(chunk.ids), _FEWEST_TOKENS), self.network.config.max_tokens),
+            _room(sum(len(earlier.ids) for earlier in memory.chunks), _FEWEST_PAST_TOKENS),
+        )
+        with self._lock, torch.cuda.device_of(self.network.domain.weight):
+            if shape not in self._steps:
+                self._steps[shape] = _PaddedStep(self.network, *shape)
+            return self._steps[shape](chunk, memory)

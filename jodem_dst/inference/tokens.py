@@ -1,0 +1,73 @@
+"""Turns as the encoder reads them (Eq. 1), with the way back from tokens to characters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from tokenizers import Encoding, Tokenizer
+
+from jodem_dst.data.dialogues import Turn, check_utterance
+from jodem_dst.model.inputs import SPEAKERS, Chunk, Role
+
+_AS_TRAINED = str.maketrans("‘’“”", "''\"\"") | dict.fromkeys(range(0xD800, 0xE000), ord(" "))
+"""Curly quotes and lone surrogates, each swapped for one character so that offsets hold."""
+
+
+class TurnTokenizer:
+    """Splits turns into chunks of at most `max_tokens` tokens."""
+
+    def __init__(self, tokenizer: Tokenizer, max_tokens: int) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self._cls, self._sep = tokenizer.encode("").ids
+        tokenizer.encode_special_tokens = True  # A typed "[SEP]" is ordinary text.
+        self.tokenizer = tokenizer
+        self._room = max_tokens - 3
+
+    def __call__(self, turn: int, system: str, user: str) -> list[Chunk]:
+        """Tokenise one turn. Nothing is dropped: a long turn gives several chunks, in order."""
+        said, typed = self._encode(system), self._encode(user)
+        if len(said) + len(typed) <= self._room:
+            parts = [(range(len(said)), range(len(typed)))]
+        else:
+            *early, last = _cut(said, self._room // 2)
+            first, *late = _cut(typed, self._room // 2)
+            nothing = range(0)
+            parts = [(r, nothing) for r in early] + [(last, first)] + [(nothing, r) for r in late]
+        return [
+            self._piece(turn, system, user, [(said, left), (typed, right)]) for left, right in parts
+        ]
+
+    def conversation(self, turns: Sequence[Turn]) -> list[Chunk]:
+        return [chunk for i, turn in enumerate(turns) for chunk in self(i, turn.system, turn.user)]
+
+    def _encode(self, text: str) -> Encoding:
+        check_utterance(text)
+        return self.tokenizer.encode(text.translate(_AS_TRAINED), add_special_tokens=False)
+
+    def _piece(
+        self, turn: int, system: str, user: str, sides: list[tuple[Encoding, range]]
+    ) -> Chunk:
+        ids, roles, offsets, words = [self._cls], [int(Role.CLS)], [(0, 0)], [-1]
+        for role, (encoding, part) in zip(SPEAKERS, sides, strict=True):
+            cut = slice(part.start, part.stop)
+            ids += [*encoding.ids[cut], self._sep]
+            roles += [int(role)] * (len(part) + 1)
+            offsets += [*encoding.offsets[cut], (0, 0)]
+            words += [*(word or 0 for word in encoding.word_ids[cut]), -1]
+        word = np.array([-1, *words, -1])
+        inner = word[1:-1]
+        edges = np.stack([inner != word[:-2], inner != word[2:]]) & (inner >= 0)
+        arrays = np.array(ids, np.int64), np.array(roles, np.int64)
+        return Chunk(turn, system, user, *arrays, offsets, edges)
+
+
+def _cut(encoding: Encoding, size: int) -> list[range]:
+    """Cut into runs of at most `size` tokens, after a sentence or else a word where one ends."""
+    tokens, words = encoding.tokens, encoding.word_ids
+    runs, start = [], 0
+    while len(tokens) - start > size:
+        ends = range(start + size, start + size // 2, -1)
+        end = max(ends, key=lambda e: (tokens[e - 1] in ".!?", words[e - 1] != words[e]))
+        runs.append(range(start, end))
+        start = end
+    return [*runs, range(start, len(tokens))]

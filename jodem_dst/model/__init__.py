@@ -1,0 +1,1 @@
+"""The network, its configuration, its folder on disk and its export."""

@@ -1,0 +1,40 @@
+"""The network's inputs, in a form that needs no torch."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jodem_dst.core.state import Speaker
+
+GRAPH_INPUTS = ["tokens", "cache", "past", "domain"]
+
+
+class Role(IntEnum):
+    """Whose token this is. A [SEP] belongs to the speaker before it."""
+
+    CLS = 0
+    SYSTEM = 1
+    USER = 2
+    PADDING = 3
+
+
+SPEAKERS: dict[int, Speaker] = {Role.SYSTEM: "system", Role.USER: "user"}
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """`[CLS] system [SEP] user [SEP]` for a turn, or for a part of one that is too long."""
+
+    turn: int
+    system: str
+    user: str
+    ids: NDArray[np.int64]  # [tokens]
+    roles: NDArray[np.int64]  # [tokens]
+    offsets: list[tuple[int, int]]
+    """Each token's characters in its speaker's utterance."""
+    edges: NDArray[np.bool_]  # [2, tokens]: whether a word starts here, and whether one ends here
+
+    def text(self, role: int) -> str:
+        return self.user if role == Role.USER else self.system

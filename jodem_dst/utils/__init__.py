@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of dialogues: files, the terminal and the processor."""
