@@ -11,13 +11,15 @@ from jodem_dst.core.values import Counts, Lexicon, Normaliser, Times
 from jodem_dst.core.values.words import form_of, forms_of
 from jodem_dst.errors import JodemError, unknown
 
-Kind = Literal["closed", "name", "time", "count"]
+Kind = Literal["closed", "name", "time", "count", "date", "amount", "text", "list"]
 
 
 class Slot(Record):
     """One slot of a schema file."""
 
     kind: Kind = "name"
+    description: str = ""
+    """What the slot holds, in a line. Without one, the slot goes by its name."""
     values: list[str] = []
     aliases: dict[str, list[str]] = {}
     generic: list[str] = []
@@ -33,6 +35,7 @@ class Slot(Record):
 class Domain(Record):
     """One domain of a schema file."""
 
+    description: str = ""
     slots: dict[str, Slot] = {}
     requests: list[str] = []
     scored: bool = True

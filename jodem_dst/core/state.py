@@ -16,6 +16,8 @@ How = Literal["user", "system", "copy", "delete", "value"]
 Value = TypeVar("Value")
 
 DONTCARE = "dontcare"
+ACTS = ("yes", "no", "go", "another", "cancel", "restart", "thank", "bye", "other")
+"""What a user can do in a turn, besides giving values and asking for them."""
 
 
 @dataclass(frozen=True)

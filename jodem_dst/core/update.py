@@ -22,6 +22,26 @@ class Decision:
     text: str | None = None
     fallback: str | None = None
     confidence: float = 1.0
+    context: str = ""
+    """The whole utterance in which `evidence` lies."""
+    words: str | None = None
+    """For a closed value, the words that the network pointed at, if any."""
+    items: tuple[str, ...] = ()
+    """For a list, the words of each item to add."""
+    alternatives: tuple[tuple[str, float], ...] = ()
+    """The next likeliest spans or closed values, with their probabilities."""
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A value that the user rules out. `fallback` serves if `text` is no value of the slot."""
+
+    key: Key
+    text: str | None
+    evidence: Evidence
+    fallback: str | None = None
+    confidence: float = 1.0
+    context: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,6 +52,8 @@ class Decisions:
     slots: tuple[Decision, ...] = ()
     requests: tuple[tuple[Key, float], ...] = ()
     intents: tuple[str, ...] = ()
+    acts: tuple[str, ...] = ()
+    rejections: tuple[Rejection, ...] = ()
 
     @property
     def domain(self) -> str:

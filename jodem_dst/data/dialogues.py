@@ -1,9 +1,10 @@
 """A recorded dialogue, as every reader returns it and every tool takes it."""
 
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
+from jodem_dst.core.schema import Schema
 from jodem_dst.core.state import Key, State, nest
 from jodem_dst.errors import JodemError
 
@@ -23,6 +24,12 @@ class Turn:
     intents: tuple[str, ...] = ()
     domains: tuple[str, ...] = ()
     """The domains of the turn's dialogue acts."""
+    acts: Mapping[str, bool] = field(default_factory=dict)
+    """For each of `ACTS` that is labelled, whether the user did it."""
+    rejected: tuple[tuple[Key, str], ...] | None = None
+    """The values that the user rules out."""
+    words: tuple[tuple[Key, str], ...] = ()
+    """For a value that is set or rejected here, the words that give it, if they differ from it."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class Conversation:
     id: str
     turns: tuple[Turn, ...]
     split: str | None = None
+    schema: Schema | None = field(default=None, repr=False, compare=False)
+    """The dialogue's own schema, in a corpus that has many."""
 
     def domain_labels(self, domains: Container[str]) -> list[str | None]:
         """Give each turn the domain whose state changed most, or else that of its acts."""
