@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from jodem_dst.core.state import Key, State, Update, flatten, nest
+from jodem_dst.core.state import Key, State, Update, Value, flatten, nest
 from jodem_dst.data.dialogues import check_utterance
 from jodem_dst.inference.predictor import Predictor
 from jodem_dst.inference.runtimes.base import Memory
@@ -21,7 +21,7 @@ class Dialogue:
         self._edited: Mapping[Key, int] = {}
 
     @property
-    def state(self) -> dict[str, dict[str, str]]:
+    def state(self) -> dict[str, dict[str, Value]]:
         """The filled slots, by domain."""
         return nest(self._state)
 
@@ -32,14 +32,15 @@ class Dialogue:
         self._state, self._memory, self._turn = flatten(update.state), memory, self._turn + 1
         return update
 
-    def set(self, domain: str, slot: str, value: str | None) -> None:
+    def set(self, domain: str, slot: str, value: str | list[str] | None) -> None:
         """Set a slot, or clear it with None. Words from before the edit cannot undo it."""
         key, schema = (domain, slot), self.predictor.schema
         schema.check_slot(key)
         state = dict(self._state)
-        if value is None or not str(value).strip():
+        given = [*map(str, value)] if isinstance(value, list | tuple) else str(value)
+        if value is None or not "".join(given).strip():
             state.pop(key, None)
         else:
-            check_utterance(str(value))
-            state[key] = schema.require(key, str(value))
+            check_utterance("".join(given))
+            state[key] = schema.require(key, given)
         self._state, self._edited = state, {**self._edited, key: self._turn}

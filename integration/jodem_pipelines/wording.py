@@ -173,7 +173,7 @@ class Wording:
             is_negated = re.search(r"n't|\bnot\b", text, re.IGNORECASE)
             is_said = re.search(excused[-1], text, re.IGNORECASE)
             return value if is_said and bool(is_negated) == (value == "no") else None
-        places = self._schema.normalisers[key].find(
+        places = self._schema.kinds[key].find(
             text, self._schema.normalise(key, value) or value
         )
         if len(places) == 1 and text[slice(*places[0])].lower() != "one":

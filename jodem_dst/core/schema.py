@@ -1,13 +1,28 @@
 """The slots that a model tracks, their kinds and their known values."""
 
+from collections.abc import Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from jodem_dst.core.records import Record
-from jodem_dst.core.state import DONTCARE, Key, label
-from jodem_dst.core.values import Counts, Lexicon, Normaliser, Times
+from jodem_dst.core.state import DONTCARE, Key, Value, label
+from jodem_dst.core.values import (
+    NO_CONTEXT,
+    Amounts,
+    Choices,
+    Context,
+    Counts,
+    Dates,
+    Lexicon,
+    Lists,
+    Names,
+    Texts,
+    Times,
+    ValueKind,
+)
 from jodem_dst.core.values.words import form_of, forms_of
 from jodem_dst.errors import JodemError, unknown
 
@@ -99,37 +114,67 @@ class Schema(Record):
             raise unknown(f"{domain} slot", slot, self.domains[domain].slots)
 
     @cached_property
-    def normalisers(self) -> dict[Key, Normaliser]:
-        return {key: self._normaliser(key) for key in self.keys}
+    def kinds(self) -> dict[Key, ValueKind]:
+        """For each slot, what reads, finds and makes up its values."""
+        return {key: self._kind(key) for key in self.keys}
 
-    def normalise(self, key: Key, text: str) -> str | None:
-        """Return the state's spelling of `text`, or None if it is no value of this slot."""
+    def normalise(self, key: Key, text: str, context: Context = NO_CONTEXT) -> str | None:
+        """Return the state's spelling of `text`, or None if it is no value of this slot.
+
+        For a list slot, `text` is one item.
+        """
         if "".join(form_of(text)) in (DONTCARE, "donotcare"):
             return DONTCARE
-        return self.normalisers[key].normalise(text)
+        return self.kinds[key].normalise(text, context)
 
-    def require(self, key: Key, text: str) -> str:
-        """Normalise `text`, or raise with what the slot takes."""
-        if value := self.normalise(key, text):
+    def require(self, key: Key, given: str | Sequence[str], now: datetime | None = None) -> Value:
+        """Normalise a value that is set by hand, or raise with what the slot takes.
+
+        A list slot takes its items, or one string with commas between them. No name is snapped.
+        """
+        if self.slots[key].kind != "list":
+            if not isinstance(given, str):
+                raise JodemError(f"{label(key)} holds one value, not a list.")
+            return self._require_one(key, given, now)
+        typed = given.split(",") if isinstance(given, str) else given
+        items = [self._require_one(key, text, now) for text in typed if text.strip()]
+        if items == [DONTCARE]:
+            return DONTCARE
+        if not items or DONTCARE in items:
+            raise JodemError(f"Give {label(key)} at least one item, or dontcare alone.")
+        return list(dict.fromkeys(items))
+
+    def _require_one(self, key: Key, text: str, now: datetime | None) -> str:
+        if value := self.normalise(key, text, Context(now=now, snap=False)):
             return value
-        takes = {
-            "closed": f"one of {', '.join(self.choices(key))}",
-            "name": "a name",
-            "time": "a time such as 17:30",
-            "count": "a whole number",
-        }[self.slots[key].kind]
+        takes = self.kinds[key].takes
         raise JodemError(f"{text[:80]!r} is no value for {label(key)}. Give {takes}.")
 
     def _family(self, key: Key) -> list[Slot]:
         return [self.slots[other] for other in (key, *self.slots[key].like)]
 
-    def _normaliser(self, key: Key) -> Normaliser:
+    def _kind(self, key: Key) -> ValueKind:
         slot = self.slots[key]
-        if slot.kind == "time":
-            return Times(slot.earliest_hour)
-        if slot.kind == "count":
-            return Counts(slot.aliases)
-        lexicon = Lexicon(closed=slot.kind == "closed")
+        match slot.kind:
+            case "closed":
+                return Choices(self._lexicon(key), self.values(key))
+            case "name":
+                return Names(self._lexicon(key), self.values(key))
+            case "list":
+                return Lists(self._lexicon(key), self.values(key))
+            case "time":
+                return Times(slot.earliest_hour)
+            case "count":
+                return Counts(slot.aliases)
+            case "date":
+                return Dates()
+            case "amount":
+                return Amounts()
+            case "text":
+                return Texts()
+
+    def _lexicon(self, key: Key) -> Lexicon:
+        lexicon = Lexicon(closed=self.slots[key].kind == "closed")
         for member in self._family(key):
             for value in dict.fromkeys([*member.values, *member.aliases]):
                 names = [value, *member.aliases.get(value, ())]

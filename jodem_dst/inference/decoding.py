@@ -118,7 +118,7 @@ class Decoder:
         hows = dict(zip(HOWS, softmax(scores.how[index]).tolist(), strict=True))
         how = max(hows, key=hows.__getitem__)
         whole_turn = Evidence(now.turn, "user", 0, len(now.user))
-        decision = Decision(key, sigmoid(scores.gate[index]), how, whole_turn)
+        decision = Decision(key, sigmoid(scores.gate[index]), how, whole_turn, context=now.user)
         values = softmax(scores.value[index])
         value, p_value = self.schema.closed_values[values.argmax()], float(values.max())
 
@@ -134,6 +134,7 @@ class Decoder:
             is_here = span.probability > 0.5 and span.evidence.turn == now.turn
             evidence = span.evidence if is_here else whole_turn
             decision = replace(decision, text=value, evidence=evidence)
+            decision = replace(decision, words=span.text if is_here else None)
             belief = hows[how] * p_value
         else:
             role = Role.USER if how == "user" else Role.SYSTEM
@@ -141,6 +142,8 @@ class Decoder:
             has_choices = self.closed_values and self.schema.slots[key].kind in ("closed", "count")
             fallback = value if has_choices and p_value > 0.7 else None
             decision = replace(decision, text=span.text, evidence=span.evidence, fallback=fallback)
+            said = [c.text(role) for c in window.chunks if c.turn == span.evidence.turn]
+            decision = replace(decision, context=said[-1])
             # Two speakers who both qualify have nearly always said the same value.
             belief = (hows["user"] + hows["system"]) * span.probability
         scaled = self.thresholds.confidence_scale * logit(decision.gate * belief)

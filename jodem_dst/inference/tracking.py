@@ -1,9 +1,11 @@
 """Applies predictions to states, under a model's thresholds."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 
+from jodem_dst.core.schema import Schema
 from jodem_dst.core.state import Change, Key, State, Update, flatten, nest
-from jodem_dst.core.update import apply
+from jodem_dst.core.update import apply, rejected
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.inference.predictor import Predictor, TurnPrediction
 from jodem_dst.model.folder import ModelConfig
@@ -17,18 +19,25 @@ def advance(
     prediction: TurnPrediction,
     turn: int,
     edited: Mapping[Key, int] | None = None,
+    *,
+    now: datetime | None = None,
+    schema: Schema | None = None,
 ) -> Update:
-    """Apply a turn's decisions to `state`, under a model's own rules."""
+    """Apply a turn's decisions to `state`, under a model's own rules and, by default, schema."""
     changes: list[Change] = []
-    thresholds = config.thresholds
+    refused: list[tuple[str, str, str]] = []
+    thresholds, schema = config.thresholds, schema or config.slot_schema
     for decisions in prediction:
+        refused += rejected(state, decisions, schema, now=now)
         state, moved = apply(
             state,
             decisions,
-            config.slot_schema,
+            schema,
             threshold=thresholds.gate,
             limit_to_domain=config.network.limit_to_domain,
             edited=edited,
+            now=now,
+            turn=turn,
         )
         changes += moved
     requests = [key for d in prediction for key, p in d.requests if p >= thresholds.request]
@@ -41,22 +50,36 @@ def advance(
         intents=list(dict.fromkeys(intents)),
         domain=prediction[-1].domain,
         domain_probabilities=dict(prediction[-1].domains),
+        acts=list(dict.fromkeys([*(act for d in prediction for act in d.acts), *intents])),
+        rejected=list(dict.fromkeys(refused)),
     )
 
 
-def follow(config: ModelConfig, predictions: Sequence[TurnPrediction]) -> list[Update]:
+def follow(
+    config: ModelConfig,
+    predictions: Sequence[TurnPrediction],
+    *,
+    now: datetime | None = None,
+    schema: Schema | None = None,
+) -> list[Update]:
     """Apply a whole dialogue's decisions, each turn to the tracker's own previous state."""
     updates: list[Update] = []
     for turn, prediction in enumerate(predictions):
-        updates.append(
-            advance(config, flatten(updates[-1].state) if updates else {}, prediction, turn)
-        )
+        state = flatten(updates[-1].state) if updates else {}
+        updates.append(advance(config, state, prediction, turn, now=now, schema=schema))
     return updates
 
 
 def track_all(
-    predictor: Predictor, conversations: Iterable[Conversation], batch_size: int | None = None
+    predictor: Predictor,
+    conversations: Iterable[Conversation],
+    batch_size: int | None = None,
+    *,
+    now: datetime | None = None,
 ) -> Iterator[Tracked]:
-    """Pair each conversation with its updates."""
+    """Pair each conversation with its updates, under its own schema if it has one."""
     for conversation, predictions in predictor.predict_all(conversations, batch_size):
-        yield conversation, follow(predictor.config, predictions)
+        yield (
+            conversation,
+            follow(predictor.config, predictions, now=now, schema=conversation.schema),
+        )

@@ -137,7 +137,7 @@ class Labeller:
             if cues:
                 places = [place for cue in cues for place in _CUES.find(text, cue)]
             else:
-                places = self.schema.normalisers[key].find(text, value)
+                places = self.schema.kinds[key].find(text, value)
             for start, end in _to_tokens(chunk, role, places):
                 mentions.append(Mention(at, role, self._first[at] + start, self._first[at] + end))
         return mentions

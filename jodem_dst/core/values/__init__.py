@@ -1,17 +1,26 @@
-"""One normaliser for each kind of slot: from the words typed to the value that the state holds."""
+"""One class for each kind of slot: from the words typed to the value that the state holds."""
 
-from typing import Protocol
-
+from jodem_dst.core.values.amounts import Amounts
+from jodem_dst.core.values.base import NO_CONTEXT, Context, ValueKind
+from jodem_dst.core.values.choices import Choices
 from jodem_dst.core.values.counts import Counts
+from jodem_dst.core.values.dates import Dates
 from jodem_dst.core.values.lexicon import Lexicon
+from jodem_dst.core.values.names import Lists, Names
+from jodem_dst.core.values.texts import Texts
 from jodem_dst.core.values.times import Times
 
-__all__ = ["Counts", "Lexicon", "Normaliser", "Times"]
-
-
-class Normaliser(Protocol):
-    def normalise(self, text: str) -> str | None:
-        """Return the value that `text` means, or None if it means none."""
-
-    def find(self, text: str, value: str) -> list[tuple[int, int]]:
-        """Return the character ranges of `text` that normalise to `value`."""
+__all__ = [
+    "NO_CONTEXT",
+    "Amounts",
+    "Choices",
+    "Context",
+    "Counts",
+    "Dates",
+    "Lexicon",
+    "Lists",
+    "Names",
+    "Texts",
+    "Times",
+    "ValueKind",
+]

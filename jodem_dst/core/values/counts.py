@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from jodem_dst.core.values import numbers
+from jodem_dst.core.values.base import NO_CONTEXT, Context, ValueKind
 from jodem_dst.core.values.words import form_of
 
 _COUNT = re.compile(
@@ -11,13 +12,16 @@ _COUNT = re.compile(
 )
 
 
-class Counts:
+class Counts(ValueKind):
     """Reads the first number in a span."""
+
+    takes = "a whole number"
+    has_choices = True
 
     def __init__(self, aliases: Mapping[str, list[str]]) -> None:
         self._aliases = {form_of(name): v for v, names in aliases.items() for name in names}
 
-    def normalise(self, text: str) -> str | None:
+    def normalise(self, text: str, context: Context = NO_CONTEXT) -> str | None:
         match = _COUNT.search(numbers.lower(text)) or _COUNT.search(numbers.fix_typos(text))
         return self._aliases.get(form_of(text)) or (_value(match) if match else None)
 

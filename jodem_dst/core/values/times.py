@@ -3,6 +3,7 @@
 import re
 
 from jodem_dst.core.values import numbers
+from jodem_dst.core.values.base import NO_CONTEXT, Context, ValueKind
 
 _NUMBER = rf"(?:[0-9]{{1,2}}(?![0-9])|{numbers.SPOKEN})"
 _TIME = re.compile(
@@ -26,18 +27,25 @@ _NAMED = {"noon": 12, "midday": 12, "midnight": 0}
 _FRACTIONS = {"half": 30, "quarter": 15}
 
 
-class Times:
+class Times(ValueKind):
     """Reads the first time in a span."""
+
+    takes = "a time such as 17:30"
 
     def __init__(self, earliest_hour: int = 0) -> None:
         self._earliest_hour = earliest_hour
 
-    def normalise(self, text: str) -> str | None:
+    def normalise(self, text: str, context: Context = NO_CONTEXT) -> str | None:
         match = _TIME.search(numbers.fix_typos(" ".join(text.split())))
         return self._value(match) if match else None
 
     def find(self, text: str, value: str) -> list[tuple[int, int]]:
-        return [m.span() for m in _TIME.finditer(numbers.lower(text)) if self._value(m) == value]
+        other = f"{int(value[:2]) - 12:02}{value[2:]}" if value[:2].isdigit() else value
+        return [
+            m.span()
+            for m in _TIME.finditer(numbers.lower(text))
+            if self._value(m) in (value, other)
+        ]
 
     def _value(self, match: re.Match[str]) -> str | None:
         typed = next(filter(None, match.group("named", "base", "hour", "said_hour", "whole")))

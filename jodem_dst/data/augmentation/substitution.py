@@ -52,7 +52,7 @@ def substitute(
 
 def is_supported(turns: Sequence[Turn], schema: Schema, keys: Sequence[Key], value: str) -> bool:
     """Check that `value` has been said by the time that one of `keys` first holds it."""
-    find = schema.normalisers[keys[0]].find
+    find = schema.kinds[keys[0]].find
     for turn in turns:
         if find(turn.system, value) or find(turn.user, value):
             return True
@@ -84,7 +84,7 @@ def _swap_turn(
         found = {
             place: value
             for value, keys in holders.items()
-            for place in schema.normalisers[keys[0]].find(text, value)
+            for place in schema.kinds[keys[0]].find(text, value)
         }
         for start, end in reversed(without_overlaps(longest_first(found))):
             new = swaps.get(found[start, end])

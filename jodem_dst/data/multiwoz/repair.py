@@ -47,7 +47,7 @@ def _fill_gaps(states: States, key: Key) -> None:
 def _move_earlier(states: States, turns: tuple[Turn, ...], key: Key, schema: Schema) -> None:
     """Date a slot's first value from when the user said it. After an offer, the date is unsure."""
     first = next(index for index, state in enumerate(states) if key in state)
-    value, find = states[first][key], schema.normalisers[key].find
+    value, find = states[first][key], schema.kinds[key].find
     if value in (DONTCARE, UNSURE) or schema.slots[key].cues or find(turns[first].user, value):
         return
     if first and value in states[first - 1].values():
@@ -70,7 +70,7 @@ def _add_booked_place(states: States, turns: tuple[Turn, ...], key: Key, schema:
     index = next((i for i, state in enumerate(states) if any(k in state for k in booking)), None)
     if index is None or states[index].get(key, UNSURE) != UNSURE:
         return
-    find = schema.normalisers[key].find
+    find = schema.kinds[key].find
     said = f"{turns[index].system} {turns[index].user}"
     named = [value for value in schema.values(key) if find(said, value)]
     if len(named) == 1:
@@ -85,7 +85,7 @@ def _drop_bare_domain(states: States, turns: tuple[Turn, ...], key: Key, schema:
 
     The label counts from the turn in which the slot's name, or another of its values, is said.
     """
-    find, value = schema.normalisers[key].find, key[0]
+    find, value = schema.kinds[key].find, key[0]
     others = [other for other in schema.values(key) if other != value]
     is_meant = False
     for state, turn in zip(states, turns, strict=True):

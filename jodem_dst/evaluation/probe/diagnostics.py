@@ -36,7 +36,7 @@ def attention_maps(
     predictor: Predictor, pairs: Iterable[tuple[Conversation, Conversation]], key: Key
 ) -> dict[str, Any] | None:
     """Map the first user turn that gives the slot a value which substitution then changes."""
-    find = predictor.schema.normalisers[key].find
+    find = predictor.schema.kinds[key].find
     for before, after in pairs:
         for number, (old, new) in enumerate(zip(before.turns, after.turns, strict=True)):
             value = (new.state or {}).get(key)
