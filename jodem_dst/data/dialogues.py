@@ -30,6 +30,8 @@ class Turn:
     """The values that the user rules out."""
     words: tuple[tuple[Key, str], ...] = ()
     """For a value that is set or rejected here, the words that give it, if they differ from it."""
+    frames: Mapping[str, Mapping[str, tuple[str, ...]]] | None = None
+    """In SGD's layout, the services that are scored here, with each slot's right wordings."""
 
 
 @dataclass(frozen=True)
