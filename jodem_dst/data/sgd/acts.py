@@ -9,8 +9,8 @@ _CUES = {
     "no": r"^\W*(no|nope|nah|not)\b",
     "another": r"\b(other|another|else|different|alternat)",
     "thank": r"\b(thank|thx|thanx|appreciat|grateful|cheers)",
-    "bye": r"bye|\b(that|this|it)\W*(s|ll|is|was|will|would|should)?( be| do)? (all|it|everything)\b"
-    r"|\b(nothing|anything) (else|more)|\ball (i|set|for)\b|\b(good|nice|great) (day|night)",
+    "bye": r"\b(that|this|it)\W*(s|ll|is|was|will|would|should)?( be| do)? (all|it|everything)\b"
+    r"|bye|\b(nothing|anything) (else|more)|\ball (i|set|for)\b|\b(good|nice|great) (day|night)",
 }
 
 
