@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from jodem_dst.core.schema import Schema, Slot
+from jodem_dst.core.schema import Schema
 from jodem_dst.core.state import ACTS, DONTCARE, Key
 from jodem_dst.data.dialogues import Turn
 
@@ -74,12 +74,12 @@ class Labels:
             if source is None:
                 raise ValueError(f"{text[1:]} has no value to copy")
             self.state[key] = source
-        elif text.startswith("not ") and text.partition(" ~ ")[0] not in slot.values:
-            items, words = self._items(slot, text.removeprefix("not "))
+        elif text.startswith("not ") and text.partition(" ~ ")[0] not in self.schema.values(key):
+            items, words = self._items(key, text.removeprefix("not "))
             for item in items:
                 self._reject(key, item, words)
         else:
-            items, words = self._items(slot, text)
+            items, words = self._items(key, text)
             if isinstance(held := self.state.get(key), list):
                 kept = {item.lower() for item in items}
                 self.rejected |= {(key, item): "" for item in held if item.lower() not in kept}
@@ -97,10 +97,11 @@ class Labels:
         elif isinstance(held, list):
             self.state[key] = kept
 
-    def _items(self, slot: Slot, text: str) -> tuple[list[str], str]:
+    def _items(self, key: Key, text: str) -> tuple[list[str], str]:
+        slot = self.schema.slots[key]
         value, _, words = text.partition(" ~ ")
-        if slot.kind == "closed" and value not in slot.values:
-            raise ValueError(f"{value!r} is not one of {slot.values}")
+        if slot.kind == "closed" and value not in self.schema.values(key):
+            raise ValueError(f"{value!r} is not one of {self.schema.values(key)}")
         if not re.fullmatch(_PATTERNS.get(slot.kind, ".+"), value):
             raise ValueError(f"{value!r} is no {slot.kind}")
         if words and slot.kind not in ("closed", *_PATTERNS):
