@@ -1,150 +1,157 @@
 """From one turn's scores to decisions that are made of words."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import Evidence
-from jodem_dst.core.update import Decision, Decisions
-from jodem_dst.model.config import Thresholds
-from jodem_dst.model.inputs import SPEAKERS, Chunk, Role
-from jodem_dst.model.scores import HOWS, INTENTS, Scores
+from jodem_dst.core.state import ACTS, Evidence, How, Key
+from jodem_dst.core.update import Decision, Decisions, Rejection
+from jodem_dst.inference.probabilities import Floats, logit, sigmoid, softmax
+from jodem_dst.inference.spans import Span, Window
+from jodem_dst.model.descriptions import named_values
+from jodem_dst.model.folder import ModelConfig
+from jodem_dst.model.inputs import Chunk, Role
+from jodem_dst.model.scores import HOWS, INTENTS, AnyScores, DescribedScores
 
-Floats = NDArray[np.float32]
-LONGEST_SPAN = 24
-"""In tokens."""
-CANDIDATES = 4
-"""How many of the likeliest starts and ends are paired up."""
-_LIKELY = 0.05
-"""A start or an end with this probability is taken to belong to some mention."""
-
-
-def softmax(logits: Floats) -> Floats:
-    powers: Floats = np.exp(logits - logits.max())
-    powers /= powers.sum()
-    return powers
+_LONGEST_SPAN = {False: 24, True: 40}
+"""In tokens, for learned and for described slots, which may hold addresses."""
+_SURE_VALUE = {False: 0.7, True: 0.5}
+"""How likely a closed value must be to stand in for words that are no value."""
+_CLEARING = {"cancel": 0.75, "restart": 0.75}
+"""These acts lose values, so they need more than even odds."""
+_LEAST_ALTERNATIVE = 0.01
 
 
-def logit(probability: float) -> float:
-    clipped = min(max(probability, 1e-6), 1 - 1e-6)
-    return math.log(clipped / (1 - clipped))
-
-
-def sigmoid(x: float) -> float:
-    return 0.5 * (1 + math.tanh(x / 2))
-
-
-@dataclass(frozen=True)
-class _Span:
-    evidence: Evidence
-    text: str | None = None
-    probability: float = 0.0
-
-
-class _Window:
-    """The chunks that a turn may point into, end to end."""
-
-    def __init__(self, chunks: Sequence[Chunk]) -> None:
-        self.chunks, self.now = chunks, chunks[-1]
-        sizes = [len(chunk.ids) for chunk in chunks]
-        self.owner = np.arange(len(chunks)).repeat(sizes)
-        self.first = np.cumsum(sizes) - sizes
-        self.roles = np.concatenate([chunk.roles for chunk in chunks])
-        self.edges = np.concatenate([chunk.edges for chunk in chunks], axis=1)
-
-    def span(self, start: Floats, end: Floats, role: Role) -> _Span:
-        """Return the likeliest run of one speaker's whole words, or no text if [CLS] wins."""
-        cls = self.first[-1]
-        allowed = self.roles == role
-        allowed[cls] = True
-        p_start, p_end = (softmax(np.where(allowed, x, -np.inf)) for x in (start, end))
-        starts = np.argsort(-p_start * self.edges[0])[:CANDIDATES].tolist()
-        ends = np.argsort(-p_end * self.edges[1])[:CANDIDATES].tolist()
-        # Pointers that are torn between two mentions must not bridge the gap between them.
-        gaps = [
-            (j, i) for j in ends for i in starts if j < i and min(p_end[j], p_start[i]) > _LIKELY
-        ]
-        pairs = [
-            (float(p_start[i] * p_end[j]), i, j)
-            for i in starts
-            for j in ends
-            if 0 <= j - i < LONGEST_SPAN
-            and self.owner[i] == self.owner[j]
-            and self.edges[0, i]
-            and self.edges[1, j]
-            and not any(i <= left and right <= j for left, right in gaps)
-        ]
-        probability, first, last = max(pairs, default=(0, cls, cls))
-        if probability <= p_start[cls] * p_end[cls]:
-            return _Span(Evidence(self.now.turn))
-        chunk, shift = self.chunks[self.owner[first]], self.first[self.owner[first]]
-        left, right = chunk.offsets[first - shift][0], chunk.offsets[last - shift][1]
-        evidence = Evidence(chunk.turn, SPEAKERS[role], left, right)
-        return _Span(evidence, chunk.text(role)[left:right], probability)
-
-
-@dataclass(frozen=True)
 class Decoder:
-    """Decodes the slots whose gate is open, and the requests."""
+    """Decodes the slots whose gate is open, the requests and the acts."""
 
-    schema: Schema
-    thresholds: Thresholds
-    closed_values: bool
-    requests: bool
+    def __init__(self, config: ModelConfig) -> None:
+        self._schema, self._thresholds = config.slot_schema, config.thresholds
+        self._network, self._is_described = config.network, config.network.is_described
+        self._values = named_values(self._schema, config.network)
 
-    def __call__(self, scores: Scores[Floats], chunks: Sequence[Chunk]) -> Decisions:
+    def __call__(self, scores: AnyScores[Floats], chunks: Sequence[Chunk]) -> Decisions:
         """`chunks` are those that the pointers range over; the last is the present one."""
-        domains = dict(zip(self.schema.domains, softmax(scores.domain).tolist(), strict=True))
+        schema = self._schema
+        if isinstance(scores, DescribedScores):
+            domain, asked = np.split(scores.relevance[len(schema.keys) :], [len(schema.domains)])
+            slots, acts = scores.active.astype(int), dict(zip(ACTS, scores.acts, strict=True))
+            rejecting = np.flatnonzero(scores.reject > 0).tolist()
+        else:
+            domain, (asked, said) = scores.domain, np.split(scores.acts, [len(schema.requests)])
+            slots, acts = np.arange(len(schema.keys)), dict(zip(INTENTS, said, strict=True))
+            rejecting = []
+        decisions = Decisions(dict(zip(schema.domains, softmax(domain).tolist(), strict=True)))
         if not chunks[-1].user.strip():
-            return Decisions(domains)  # Only the user changes the user's goal.
-        slots: tuple[Decision, ...] = ()
-        if opened := np.flatnonzero(scores.gate >= logit(self.thresholds.gate)).tolist():
-            window = _Window(chunks)
-            slots = tuple(self._slot(index, scores, window) for index in opened)
-        if not self.requests:
-            return Decisions(domains, slots)
-        keys = self.schema.requests
-        asked = np.flatnonzero(scores.acts[: len(keys)] >= logit(self.thresholds.request))
-        requests = tuple((keys[i], sigmoid(scores.acts[i])) for i in asked)
-        intents = tuple(n for n, x in zip(INTENTS, scores.acts[len(keys) :], strict=True) if x > 0)
-        return Decisions(domains, slots, requests, intents)
+            return decisions  # Only the user changes the user's goal.
 
-    def _slot(self, index: int, scores: Scores[Floats], window: _Window) -> Decision:
-        key, now = self.schema.keys[index], window.now
-        hows = dict(zip(HOWS, softmax(scores.how[index]).tolist(), strict=True))
-        how = max(hows, key=hows.__getitem__)
+        opened = np.flatnonzero(scores.gate >= logit(self._thresholds.gate)).tolist()
+        if opened or rejecting:
+            window = Window(chunks, _LONGEST_SPAN[self._is_described])
+            rows = sorted(opened, key=slots.__getitem__)
+            decided = tuple(self._slot(slots[row], row, scores, window) for row in rows)
+            decisions = replace(decisions, slots=decided)
+            if isinstance(scores, DescribedScores):
+                refused = (r for row in rejecting for r in self._rejections(row, scores, window))
+                decisions = replace(decisions, rejections=tuple(refused))
+        if not self._network.requests:
+            return decisions
+        likely = np.flatnonzero(asked >= logit(self._thresholds.request))
+        done = tuple(act for act, x in acts.items() if x > logit(_CLEARING.get(act, 0.5)))
+        return replace(
+            decisions,
+            requests=tuple((schema.requests[i], sigmoid(asked[i])) for i in likely),
+            intents=tuple(act for act in done if act in INTENTS),
+            acts=done,
+        )
+
+    def _slot(self, slot: int, row: int, scores: AnyScores[Floats], window: Window) -> Decision:
+        key, now = self._schema.keys[slot], window.now
+        hows = dict(zip(HOWS, softmax(scores.how[row]).tolist(), strict=True))
+        how: How = max(hows, key=hows.__getitem__)
         whole_turn = Evidence(now.turn, "user", 0, len(now.user))
-        decision = Decision(key, sigmoid(scores.gate[index]), how, whole_turn, context=now.user)
-        values = softmax(scores.value[index])
-        value, p_value = self.schema.closed_values[values.argmax()], float(values.max())
+        decision = Decision(key, sigmoid(scores.gate[row]), how, whole_turn, context=now.user)
+        values = self._ranked_values(slot, scores.value[row])
+        pointers = scores.start[row], scores.end[row]
+        by_words = hows["user"] + hows["system"]
 
         if how == "delete":
             belief = hows[how]
         elif how == "copy":
-            sources = softmax(scores.source[index])
-            source = [*self.schema.keys, None][sources.argmax()]
+            sources = softmax(scores.source[row])
+            source = [*self._schema.keys, None][sources.argmax()]
             decision = replace(decision, evidence=Evidence(now.turn, source=source))
             belief = hows[how] * float(sources.max())
         elif how == "value":
-            span = window.span(scores.start[index], scores.end[index], Role.USER)
-            is_here = span.probability > 0.5 and span.evidence.turn == now.turn
-            evidence = span.evidence if is_here else whole_turn
-            decision = replace(decision, text=value, evidence=evidence)
-            decision = replace(decision, words=span.text if is_here else None)
-            belief = hows[how] * p_value
+            span = window.ranked(*pointers, Role.USER)[0]
+            if span.probability > 0.5 and span.evidence.turn == now.turn:
+                decision = replace(decision, evidence=span.evidence, words=span.text)
+            decision = replace(decision, text=values[0][0], alternatives=tuple(values[1:]))
+            agrees = self._is_described and self._has_choices(key)
+            belief = (hows[how] + agrees * by_words) * values[0][1]
+        elif self._is_described and self._schema.slots[key].kind == "list":
+            spans = window.several(*pointers)
+            items = tuple(span.text for span in spans if span.text)
+            decision = replace(_pointing(decision, spans[0]), items=items)
+            belief = by_words * min(1, len(spans) * sum(span.probability for span in spans))
         else:
-            role = Role.USER if how == "user" else Role.SYSTEM
-            span = window.span(scores.start[index], scores.end[index], role)
-            has_choices = self.closed_values and self.schema.slots[key].kind in ("closed", "count")
-            fallback = value if has_choices and p_value > 0.7 else None
-            decision = replace(decision, text=span.text, evidence=span.evidence, fallback=fallback)
-            said = [c.text(role) for c in window.chunks if c.turn == span.evidence.turn]
-            decision = replace(decision, context=said[-1])
+            spans = window.ranked(*pointers, Role.USER if how == "user" else Role.SYSTEM)
+            (_, chance), *others = _by_text(spans)
+            decision = replace(_pointing(decision, spans[0]), fallback=self._fallback(key, values))
             # Two speakers who both qualify have nearly always said the same value.
-            belief = (hows["user"] + hows["system"]) * span.probability
-        scaled = self.thresholds.confidence_scale * logit(decision.gate * belief)
-        return replace(decision, confidence=sigmoid(scaled + self.thresholds.confidence_shift))
+            belief = by_words * (chance if self._is_described else spans[0].probability)
+            if self._is_described and decision.fallback:
+                belief = (by_words + hows["value"]) * max(chance, values[0][1])
+            others = values if self._schema.slots[key].kind == "closed" else others
+            decision = replace(decision, alternatives=tuple(others))
+        return replace(decision, confidence=self._calibrated(decision.gate * belief))
+
+    def _rejections(
+        self, row: int, scores: DescribedScores[Floats], window: Window
+    ) -> Iterator[Rejection]:
+        slot = int(scores.active[row])
+        key, chance = self._schema.keys[slot], sigmoid(scores.reject[row])
+        spans = window.several(scores.reject_start[row], scores.reject_end[row])
+        values = self._ranked_values(slot, scores.reject_value[row])
+        fallback = self._fallback(key, values) if len(spans) == 1 else None
+        for span in spans:
+            yield Rejection(key, span.text, span.evidence, fallback, chance, span.utterance)
+
+    def _ranked_values(self, slot: int, logits: Floats) -> list[tuple[str, float]]:
+        names = self._values[slot]
+        chances = softmax(logits[: len(names)])
+        best, *rest = np.argsort(-chances, kind="stable")[:4].tolist()
+        kept = [best, *(index for index in rest if chances[index] >= _LEAST_ALTERNATIVE)]
+        return [(names[index], float(chances[index])) for index in kept]
+
+    def _has_choices(self, key: Key) -> bool:
+        return self._network.closed_values and self._schema.slots[key].kind in ("closed", "count")
+
+    def _fallback(self, key: Key, values: list[tuple[str, float]]) -> str | None:
+        value, chance = values[0]
+        # Alone among the choices, dontcare is certain and says nothing.
+        is_real = not self._is_described or value != self._values[0][0]
+        is_sure = chance > _SURE_VALUE[self._is_described]
+        return value if self._has_choices(key) and is_sure and is_real else None
+
+    def _calibrated(self, probability: float) -> float:
+        thresholds = self._thresholds
+        return sigmoid(
+            thresholds.confidence_scale * logit(probability) + thresholds.confidence_shift
+        )
+
+
+def _pointing(decision: Decision, span: Span) -> Decision:
+    return replace(decision, text=span.text, evidence=span.evidence, context=span.utterance)
+
+
+def _by_text(spans: Sequence[Span]) -> list[tuple[str, float]]:
+    """Sum the probabilities of spans with the same words, and keep the first one first."""
+    totals: dict[str, float] = {}
+    typed: dict[str, str] = {}
+    for span in spans:
+        text = typed.setdefault((span.text or "").lower(), span.text or "")
+        totals[text] = totals.get(text, 0) + span.probability
+    first, *rest = totals.items()
+    return [first, *(item for item in rest if item[1] >= _LEAST_ALTERNATIVE)]

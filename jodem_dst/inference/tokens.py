@@ -6,10 +6,13 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from jodem_dst.data.dialogues import Turn, check_utterance
+from jodem_dst.model.descriptions import LONGEST_DESCRIPTION
 from jodem_dst.model.inputs import SPEAKERS, Chunk, Role
 
 _AS_TRAINED = str.maketrans("‘’“”", "''\"\"") | dict.fromkeys(range(0xD800, 0xE000), ord(" "))
 """Curly quotes and lone surrogates, each swapped for one character so that offsets hold."""
+_LONGEST_TEXT = 1000
+"""In characters: more than a description's tokens can cover."""
 
 
 class TurnTokenizer:
@@ -34,22 +37,31 @@ class TurnTokenizer:
             nothing = range(0)
             parts = [(r, nothing) for r in early] + [(last, first)] + [(nothing, r) for r in late]
         return [
-            self._piece(turn, system, user, [(said, left), (typed, right)]) for left, right in parts
+            self._chunk(turn, system, user, [(said, left), (typed, right)]) for left, right in parts
         ]
 
     def conversation(self, turns: Sequence[Turn]) -> list[Chunk]:
         return [chunk for i, turn in enumerate(turns) for chunk in self(i, turn.system, turn.user)]
 
+    def description(self, text: str) -> Chunk:
+        """Tokenise a text of a schema as `[CLS] text [SEP]`, cut at `LONGEST_DESCRIPTION`."""
+        inner = self._encode(text[:_LONGEST_TEXT]).ids[: min(LONGEST_DESCRIPTION, self._room)]
+        ids = np.array([self._cls, *(inner or [self._sep]), self._sep], np.int64)
+        roles = np.full_like(ids, Role.SYSTEM)
+        return Chunk(0, text, "", ids, roles, np.zeros_like(ids), [], np.zeros((2, 0), bool))
+
     def _encode(self, text: str) -> Encoding:
         check_utterance(text)
         return self.tokenizer.encode(text.translate(_AS_TRAINED), add_special_tokens=False)
 
-    def _piece(
+    def _chunk(
         self, turn: int, system: str, user: str, sides: list[tuple[Encoding, range]]
     ) -> Chunk:
         ids, roles, offsets, words = [self._cls], [int(Role.CLS)], [(0, 0)], [-1]
-        for role, (encoding, part) in zip(SPEAKERS, sides, strict=True):
+        shapes = [0]
+        for role, text, (encoding, part) in zip(SPEAKERS, (system, user), sides, strict=True):
             cut = slice(part.start, part.stop)
+            shapes += [*(_shape(text, *place) for place in encoding.offsets[cut]), 0]
             ids += [*encoding.ids[cut], self._sep]
             roles += [int(role)] * (len(part) + 1)
             offsets += [*encoding.offsets[cut], (0, 0)]
@@ -57,8 +69,14 @@ class TurnTokenizer:
         word = np.array([-1, *words, -1])
         inner = word[1:-1]
         edges = np.stack([inner != word[:-2], inner != word[2:]]) & (inner >= 0)
-        arrays = np.array(ids, np.int64), np.array(roles, np.int64)
+        arrays = np.array(ids, np.int64), np.array(roles, np.int64), np.array(shapes, np.int64)
         return Chunk(turn, system, user, *arrays, offsets, edges)
+
+
+def _shape(text: str, start: int, end: int) -> int:
+    word = text[start:end]
+    case = 1 if word.islower() else 2 if word.istitle() else 3 if word.isupper() else 4
+    return 2 * case + (start == 0 or text[start - 1].isspace())
 
 
 def _cut(encoding: Encoding, size: int) -> list[range]:

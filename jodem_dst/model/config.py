@@ -20,14 +20,18 @@ class NetworkConfig(Record):
     """How many earlier turns are read."""
     attention: Literal["memory", "user", "self", "none"] = "memory"
     """`user` is Eq. 3; `self` and `none` are the variations of Table 3."""
-    heads: Literal["query", "linear"] = "query"
-    """`linear` is Eq. 4 to 6."""
+    heads: Literal["described", "query", "linear"] = "query"
+    """`described` reads any schema. `query` learns a vector for each slot. `linear` is Eq. 4 to 6."""
     width: int = Field(default=256, ge=8, multiple_of=8)
     carry_domain: bool = False
     """Eq. 2 takes γ from the last turn; otherwise γ = E."""
     limit_to_domain: bool = False
     closed_values: bool = True
     requests: bool = True
+
+    @property
+    def is_described(self) -> bool:
+        return self.heads == "described"
 
 
 class TrainingConfig(Record):
@@ -37,17 +41,22 @@ class TrainingConfig(Record):
     epochs: int | None = Field(default=None, ge=1)
     """None suits the number to the size of the corpus."""
     learning_rate: float = Field(default=2e-4, gt=0)
+    decay: float = Field(default=1, ge=0, le=1)
+    """The share of the learning rate that is gone by the last step."""
     batch_tokens: int | None = Field(default=None, ge=1)
     """None suits the number to the size of the corpus."""
     dropout: float = Field(default=0.0, ge=0, lt=1)
     freeze_embeddings: bool = True
+    frozen_layers: int = Field(default=0, ge=0)
+    """How many of the encoder's lowest layers do not learn. It needs `freeze_embeddings`."""
     substitution: float = Field(default=0.3, ge=0, le=1)
     """The share of open values that are replaced."""
     noise: float = Field(default=0.15, ge=0, le=1)
     """The share of dialogues that get typos and spoken numbers."""
-    repair_labels: bool = True
-    omission: float = Field(default=0.1, ge=0, lt=1)
-    """The assumed chance that a corpus leaves a true value unlabelled."""
+    repair_labels: bool | None = None
+    """Whether to mend the usual slips in MultiWOZ's labels. None does so for MultiWOZ alone."""
+    omission: float | None = Field(default=None, ge=0, lt=1)
+    """The assumed chance that a true value is unlabelled. None is 0.1 for MultiWOZ, or else 0."""
     tune: bool = True
     """Choose thresholds and calibration on the validation data."""
     storage: Literal["float32", "int8"] = "float32"

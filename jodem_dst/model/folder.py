@@ -16,12 +16,13 @@ from jodem_dst.core.records import Record
 from jodem_dst.core.schema import Schema
 from jodem_dst.errors import JodemError
 from jodem_dst.model.config import NetworkConfig, Thresholds
+from jodem_dst.model.inputs import GRAPH_INPUTS
 from jodem_dst.utils.files import read_record
 
 FORMAT = 1
 BUNDLED = Path(__file__).parents[1] / "bundled"
 CONFIG, TOKENIZER, WEIGHTS = "jodem.json", "tokenizer.json", "model.safetensors"
-GRAPH, CARD = "graph.onnx", "README.md"
+CARD = "README.md"
 
 
 class ModelConfig(Record):
@@ -88,7 +89,7 @@ def _locate(model: str | Path) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        names = [CONFIG, TOKENIZER, WEIGHTS, GRAPH]
+        names = [CONFIG, TOKENIZER, WEIGHTS, *(f"{name}.onnx" for name in GRAPH_INPUTS)]
         return Path(snapshot_download(str(model), allow_patterns=names))
     except Exception as error:  # The hub's errors share no base class with its HTTP client's.
         raise JodemError(

@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 
 from jodem_dst.core.state import Speaker
 
-GRAPH_INPUTS = ["tokens", "cache", "past", "domain"]
+SHAPES = 10
+"""Special, lower case, capitalised, upper case or other, each with or without a space before."""
+_ENCODED_SCHEMA = "identity probe text domain mean word_mean tokens words telling values".split()
+GRAPH_INPUTS = {
+    "graph": ["tokens", "cache", "past", "domain"],
+    "encode": ["tokens"],
+    "describe": ["hidden", "embedded", "places", "text", "domain", "kind", "values"],
+    "decide": ["hidden", "embedded", "marks", "cache", "past", *_ENCODED_SCHEMA],
+}
+"""The exported graphs. Learned slots have the first, and described slots the other three."""
 
 
 class Role(IntEnum):
@@ -32,6 +41,7 @@ class Chunk:
     user: str
     ids: NDArray[np.int64]  # [tokens]
     roles: NDArray[np.int64]  # [tokens]
+    shapes: NDArray[np.int64]  # [tokens]: the case and the spacing, which the ids lack
     offsets: list[tuple[int, int]]
     """Each token's characters in its speaker's utterance."""
     edges: NDArray[np.bool_]  # [2, tokens]: whether a word starts here, and whether one ends here

@@ -4,7 +4,7 @@ import torch
 from transformers import AutoConfig, AutoModel
 
 from jodem_dst.model.folder import WEIGHTS, Folder, ModelConfig, damaged
-from jodem_dst.model.network import Network
+from jodem_dst.model.network import Network, make_network
 from jodem_dst.model.weights import Weights
 
 
@@ -12,7 +12,7 @@ def new_network(config: ModelConfig) -> Network:
     """Build a network with random weights, and leave the caller's random numbers alone."""
     with torch.random.fork_rng([]):
         encoder = AutoModel.from_config(AutoConfig.for_model(**config.encoder))
-        return Network(encoder, config.network, config.slot_schema)
+        return make_network(encoder, config.network, config.slot_schema)
 
 
 def load_network(folder: Folder) -> Network:

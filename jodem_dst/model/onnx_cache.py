@@ -1,50 +1,61 @@
-"""The exported graph on disk. It is derived from the config, so a bad one is simply rebuilt."""
+"""The exported graphs on disk. They derive from the config, so bad ones are simply rebuilt."""
 
 import hashlib
 import json
 from contextlib import suppress
 
-from jodem_dst.model.folder import GRAPH, Folder, ModelConfig
+from jodem_dst.model.folder import Folder, ModelConfig
 from jodem_dst.utils.files import atomic_path, cache_folder
 from jodem_dst.utils.terminal import say
 
-VERSION = 1
-"""Raise it whenever the network or the export changes, and every stored graph becomes stale."""
+VERSIONS = {"graph": 1, "encode": 1, "describe": 1, "decide": 1}
+"""Raise one whenever its part of the network or the export changes, and stored ones go stale."""
 _DOC_STRING = b"\x32\x40"
 """How protobuf begins a model's `doc_string` of 64 bytes, so a sealed graph is still ONNX."""
 
 
-def sealed_graph(config: ModelConfig) -> bytes:
-    """Export a graph, and end it with a checksum of itself and of what it was made from."""
+def sealed_graphs(config: ModelConfig) -> dict[str, bytes]:
+    """Export the graphs, and end each with a checksum of itself and of what it was made from."""
     from jodem_dst.model.export import export
 
-    graph = export(config)
-    return graph + _seal(graph, config)
+    return {name: graph + _seal(graph, name, config) for name, graph in export(config).items()}
 
 
-def find_graph(folder: Folder) -> bytes:
-    """Return the folder's own graph, or else one that is kept in the user's cache."""
-    cached = cache_folder() / "graphs" / f"{_origin(folder.config)}.onnx"
-    length = len(_seal(b"", folder.config))
-    for path in (folder.path / GRAPH, cached):
-        with suppress(OSError):
-            data = path.read_bytes()
-            if data[-length:] == _seal(data[:-length], folder.config):
-                return data
-    say(f"{folder.path / GRAPH} is missing, stale or damaged. Rebuilding it in the cache.")
-    data = sealed_graph(folder.config)
-    # Without a cache, the next start rebuilds it too.
-    with suppress(OSError), atomic_path(cached) as temporary:
-        temporary.write_bytes(data)
-    return data
+def find_graphs(folder: Folder) -> dict[str, bytes]:
+    """Return the folder's own graphs, or else ones that are kept in the user's cache."""
+    config = folder.config
+    names = ["encode", "describe", "decide"] if config.network.is_described else ["graph"]
+    cached = {name: cache_folder() / "graphs" / f"{_origin(name, config)}.onnx" for name in names}
+    graphs = {}
+    for name in names:
+        length = len(_seal(b"", name, config))
+        for path in (cached[name], folder.path / f"{name}.onnx"):
+            with suppress(OSError):
+                data = path.read_bytes()
+                if data[-length:] == _seal(data[:-length], name, config):
+                    graphs[name] = data
+    if absent := [name for name in names if name not in graphs]:
+        path = folder.path / f"{absent[0]}.onnx"
+        say(f"{path} is missing, stale or damaged. Rebuilding it in the cache.")
+        graphs = sealed_graphs(config)
+        for name, data in graphs.items():
+            # Without a cache, the next start rebuilds it too.
+            with suppress(OSError), atomic_path(cached[name]) as temporary:
+                temporary.write_bytes(data)
+    return graphs
 
 
-def _origin(config: ModelConfig) -> str:
+def _origin(name: str, config: ModelConfig) -> str:
     schema = config.slot_schema
-    parts = [VERSION, config.network.model_dump(exclude={"encoder"}), config.encoder]
-    parts += [list(schema.domains), schema.requests, [(k, schema.choices(k)) for k in schema.keys]]
+    parts = [VERSIONS[name], config.network.model_dump(exclude={"encoder"}), config.encoder]
+    if config.network.is_described:
+        parts.append(name)
+    else:
+        choices = [(key, schema.choices(key)) for key in schema.keys]
+        parts += [list(schema.domains), schema.requests, choices]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
-def _seal(graph: bytes, config: ModelConfig) -> bytes:
-    return _DOC_STRING + hashlib.sha256(graph + _origin(config).encode()).hexdigest().encode()
+def _seal(graph: bytes, name: str, config: ModelConfig) -> bytes:
+    digest = hashlib.sha256(graph + _origin(name, config).encode())
+    return _DOC_STRING + digest.hexdigest().encode()

@@ -41,6 +41,7 @@ class Weights:
     """A weights file, whose tensors can be had in either precision, however they were stored."""
 
     def __init__(self, path: Path) -> None:
+        self.path = path
         try:
             self._stored = load_file(path)
         except SafetensorError as error:

@@ -12,8 +12,9 @@ from jodem_dst.errors import JodemError
 from jodem_dst.inference.tokens import TurnTokenizer
 from jodem_dst.model.config import Config
 from jodem_dst.model.folder import Folder
+from jodem_dst.model.inputs import Role
 from jodem_dst.model.loading import load_network
-from jodem_dst.model.network import Network
+from jodem_dst.model.network import Network, make_network
 from jodem_dst.model.network.heads import Named
 
 
@@ -24,7 +25,8 @@ def build(config: Config, schema: Schema, start: Folder | None) -> tuple[Network
     positions = getattr(encoder.config, "max_position_embeddings", config.network.max_tokens)
     if config.network.max_tokens > positions:
         raise JodemError(f"The encoder reads {positions} tokens at most. Lower network.max_tokens.")
-    network = Network(encoder, config.network, schema, config.training.dropout)
+    network = make_network(encoder, config.network, schema, config.training.dropout)
+    _check_encoder(network, tokenize)
     if old:
         _inherit(network, old)
     for module in network.modules():
@@ -57,6 +59,26 @@ def _pretrained(config: Config) -> tuple[Any, Tokenizer]:
 
 
 @torch.no_grad()
+def _check_encoder(network: Network, tokenize: TurnTokenizer) -> None:
+    """Raise unless the network's masked call to its encoder gives what a plain call does."""
+    chunks = [*tokenize(0, "which day", "on a monday"), *tokenize(1, "", "a")]
+    packing = network.pack(chunks)
+    network.eval()
+    try:
+        ours = network.encode_rows(packing.rows)[packing.batch([chunks[-1:]]).gather]
+        ids, roles = torch.tensor([chunks[-1].ids.tolist(), chunks[-1].roles.tolist()])[:, None]
+        extra = {"token_type_ids": (roles == Role.USER).long()} if network.has_segments else {}
+        is_same = torch.allclose(ours, network.encoder(ids, **extra).last_hidden_state, atol=1e-3)
+    except (RuntimeError, TypeError, ValueError, IndexError):
+        is_same = False
+    if not is_same:
+        raise JodemError(
+            f"A {network.encoder.config.model_type} encoder does not take JoDeM's attention mask, "
+            "and would read wrongly. Set network.encoder to a BERT, ELECTRA or RoBERTa model."
+        )
+
+
+@torch.no_grad()
 def _inherit(network: Network, old: Network) -> None:
     """Take every weight that fits. Those of slots and values go by name, so schemas may differ."""
     fresh, known = network.state_dict(), old.state_dict()
@@ -68,5 +90,7 @@ def _inherit(network: Network, old: Network) -> None:
             for row, name in enumerate(module.names):
                 if name in earlier.names:
                     module.table[row] = table[earlier.names.index(name)]
-    fitting = {name: w for name, w in known.items() if w.shape == fresh[name].shape}
+    fitting = {
+        name: w for name, w in known.items() if name in fresh and w.shape == fresh[name].shape
+    }
     network.load_state_dict(fitting, strict=False)

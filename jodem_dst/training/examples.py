@@ -2,123 +2,163 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from random import Random
 
+import numpy as np
+from numpy.typing import NDArray
+
 from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import Key
-from jodem_dst.data.augmentation.names import made_up_name
 from jodem_dst.data.augmentation.noise import add_noise
-from jodem_dst.data.augmentation.substitution import known_value, substitute
+from jodem_dst.data.augmentation.schemas import rewording, vary_schema
+from jodem_dst.data.augmentation.substitution import substitute
+from jodem_dst.data.augmentation.values import new_values
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.data.multiwoz.repair import repair
 from jodem_dst.data.spelling import UNSURE, respell
 from jodem_dst.inference.tokens import TurnTokenizer
 from jodem_dst.model.config import Config
+from jodem_dst.model.descriptions import Reword, SchemaIndex, schema_texts
+from jodem_dst.model.inputs import Chunk
 from jodem_dst.training.labels import Example, Labeller
+from jodem_dst.training.plan import Item, Step, deal
 
 LONGEST_DIALOGUE = 32
 """In turns. Attention over a whole dialogue is quadratic, so a longer one is learnt in parts."""
-_POOL = 400
-"""How many dialogues are sorted by length together."""
 
 
 @dataclass(frozen=True)
-class _Item:
-    conversation: Conversation
-    omission: float
-    tokens: int
+class Source:
+    """Dialogues that are learnt from in one way."""
+
+    conversations: Sequence[Conversation]
+    repeats: float = 1
+    """How often each is drawn in an epoch. A fraction draws a sample."""
+    repair: bool = False
+    omission: float = 0
+    is_noisy: bool = False
+    """Whether a learned vector may absorb the labels' habits, which tracking then leaves out."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """Examples under one schema, with that schema's texts if the network reads them."""
+
+    schema: Schema
+    examples: list[Example]
+    texts: Sequence[Chunk] = ()
+    index: SchemaIndex[NDArray[np.int64]] | None = None
 
 
 class Examples:
-    """Repairs labels once, and varies the text anew each time that a dialogue is drawn."""
+    """Varies a dialogue's text, and any schema of its own, anew each time that it is drawn."""
 
     def __init__(
-        self,
-        corpus: Sequence[Conversation],
-        trusted: Sequence[Conversation],
-        schema: Schema,
-        config: Config,
-        tokenize: TurnTokenizer,
+        self, sources: Sequence[Source], schema: Schema, config: Config, tokenize: TurnTokenizer
     ) -> None:
-        self._schema, self._config, self._tokenize = schema, config, tokenize
+        self._sources, self._schema, self._config, self._tokenize = (
+            sources,
+            schema,
+            config,
+            tokenize,
+        )
         vocabulary = tokenize.tokenizer.get_vocab()
         by_frequency = sorted(vocabulary, key=vocabulary.__getitem__)
         rare = by_frequency[len(by_frequency) // 10 :]
         self._words = [w.lower() for w in rare if len(w) > 3 and w.isascii() and w.isalpha()]
-        self.changes = self.unreachable = 0
-        self._items: list[_Item] = []
-        for conversation in corpus:
-            self._add(conversation, is_trusted=False)
-        self.corpus_changes, self.corpus_unreachable = self.changes, self.unreachable
-        for conversation in trusted:
-            self._add(conversation, is_trusted=True)
-        self.tokens = sum(item.tokens for item in self._items)
+        self._description = cache(tokenize.description)
+        self._parts = cache(self._prepare)
+        self._texts = self._describe(schema)
 
-    def _add(self, conversation: Conversation, *, is_trusted: bool) -> None:
-        training = self._config.training
-        conversation = respell(conversation, self._schema)
-        if not is_trusted:  # These labels are no value of their slot.
-            strays = {
-                k for t in conversation.turns for k, v in (t.state or {}).items() if v == UNSURE
-            }
-            self.changes += len(strays)
-            self.unreachable += len(strays)
-        if training.repair_labels and not is_trusted:
-            conversation = repair(conversation, self._schema)
-        for part in _parts(conversation):
-            example = self._label(part, 0)
-            self.changes += sum(label.changed for label in example.slots)
-            self.unreachable += sum(label.changed and not label.known for label in example.slots)
-            tokens = sum(len(chunk.ids) for chunk in example.chunks)
-            self._items.append(_Item(part, 0 if is_trusted else training.omission, tokens))
+        places = {id(schema): 0}
+        self._schemas, self._items = [schema], []
+        for number, source in enumerate(sources):
+            for index, conversation in enumerate(source.conversations):
+                own = self._schema_of(conversation)
+                if places.setdefault(id(own), len(places)) == len(self._schemas):
+                    self._schemas.append(own)
+                for part, at in enumerate(range(0, len(conversation.turns), LONGEST_DIALOGUE)):
+                    turns = conversation.turns[at : at + LONGEST_DIALOGUE]
+                    tokens = sum(3 + _size(turn.system) + _size(turn.user) for turn in turns)
+                    self._items.append(Item(number, index, part, places[id(own)], tokens))
+        self.tokens = round(sum(item.tokens * sources[item.source].repeats for item in self._items))
+        """About how many an epoch's dialogues have."""
 
-    def plan(self, seed: str, batch_tokens: int, processes: int) -> list[list[list[int]]]:
-        """Deal one epoch into steps, each a batch for every process.
+    def unreachable(self, source: int) -> tuple[int, int]:
+        """Count a source's labelled changes that no decision can reach, and all its changes."""
+        missed = changes = 0
+        for index, conversation in enumerate(self._sources[source].conversations):
+            schema = self._schema_of(conversation)
+            states = (turn.state or {} for turn in respell(conversation, schema).turns)
+            strays = {key for state in states for key, value in state.items() if value == UNSURE}
+            labels = [
+                s for part in self._parts(source, index) for s in self._label(part, schema).slots
+            ]
+            missed += len(strays) + sum(label.changed and not label.known for label in labels)
+            changes += len(strays) + sum(label.changed for label in labels)
+        return missed, changes
 
-        A step's dialogues are of like length, so that little is padded and no process waits long.
-        """
-        rng = Random(seed)
-        order = rng.sample(range(len(self._items)), len(self._items))
-        batches: list[list[int]] = [[]]
-        size = 0
-        for at in range(0, len(order), _POOL):
-            pool = sorted(order[at : at + _POOL], key=lambda index: self._items[index].tokens)
-            for index in pool if at // _POOL % 2 else reversed(pool):
-                if size >= batch_tokens:
-                    batches.append([])
-                    size = 0
-                batches[-1].append(index)
-                size += self._items[index].tokens
-        steps = [
-            [batches[(at + process) % len(batches)] for process in range(processes)]
-            for at in range(0, len(batches), processes)
+    def plan(self, seed: str, batch_tokens: int, processes: int) -> list[Step]:
+        """Deal one epoch into steps."""
+        overheads = [
+            sum(2 + _size(text) for text in schema_texts(schema)[0])
+            * self._config.network.is_described
+            for schema in self._schemas
         ]
-        rng.shuffle(steps)
-        return steps
+        repeats = [source.repeats for source in self._sources]
+        return deal(self._items, repeats, overheads, batch_tokens, processes, Random(seed))
 
-    def draw(self, batch: Sequence[int], seed: str) -> list[Example]:
-        rng, training = Random(seed), self._config.training
-        examples = []
-        for item in (self._items[index] for index in batch):
-            varied = substitute(
-                item.conversation, self._schema, training.substitution, self._new_value, rng
+    def draw(self, batch: Sequence[Sequence[Item]], seed: str) -> list[Group]:
+        rng, groups = Random(seed), []
+        for items in batch:
+            schema, texts = self._schema, self._texts
+            if items[0].schema:
+                schema = vary_schema(self._schemas[items[0].schema], self._schemas[1:], rng)
+                texts = self._describe(schema, rewording(rng))
+            groups.append(
+                Group(schema, [self._example(item, schema, rng) for item in items], *texts)
             )
-            if rng.random() < training.noise:
-                turns = (replace(turn, user=add_noise(turn.user, rng)) for turn in varied.turns)
-                varied = replace(varied, turns=tuple(turns))
-            examples.append(self._label(varied, item.omission))
-        return examples
+        return groups
 
-    def _label(self, conversation: Conversation, omission: float) -> Example:
+    def _example(self, item: Item, schema: Schema, rng: Random) -> Example:
+        training, source = self._config.training, self._sources[item.source]
+        varied, own = self._parts(item.source, item.dialogue)[item.part], self._schemas[item.schema]
+        draw = new_values(varied, own, self._words)
+        varied = substitute(varied, own, training.substitution, draw, rng)
+        if rng.random() < training.noise:
+            turns = (replace(turn, user=add_noise(turn.user, rng)) for turn in varied.turns)
+            varied = replace(varied, turns=tuple(turns))
+        example = self._label(varied, schema)
+        example.omission, example.is_noisy = source.omission, source.is_noisy
+        return example
+
+    def _label(self, conversation: Conversation, schema: Schema) -> Example:
         chunks = self._tokenize.conversation(conversation.turns)
-        return Labeller(self._schema, self._config.network, chunks).example(conversation, omission)
+        return Labeller(schema, self._config.network, chunks).example(conversation)
 
-    def _new_value(self, keys: Sequence[Key], old: str, rng: Random) -> str | None:
-        if self._schema.slots[keys[0]].kind != "name":
-            return None
-        if rng.random() < 0.5:
-            return known_value(self._schema, keys, rng)
-        return made_up_name(old, rng, held_out=False, words=self._words)
+    def _schema_of(self, conversation: Conversation) -> Schema:
+        return (self._config.network.is_described and conversation.schema) or self._schema
+
+    def _prepare(self, source: int, index: int) -> list[Conversation]:
+        conversation = self._sources[source].conversations[index]
+        schema = self._schema_of(conversation)
+        conversation = respell(conversation, schema)
+        return list(
+            _parts(repair(conversation, schema) if self._sources[source].repair else conversation)
+        )
+
+    def _describe(
+        self, schema: Schema, reword: Reword | None = None
+    ) -> tuple[Sequence[Chunk], SchemaIndex[NDArray[np.int64]] | None]:
+        if not self._config.network.is_described:
+            return (), None
+        texts, index = schema_texts(schema, reword)
+        return [self._description(text) for text in texts], index
+
+
+def _size(text: str) -> int:
+    """Estimate a text's tokens."""
+    return (len(text) + 3) // 4
 
 
 def _parts(conversation: Conversation) -> Iterator[Conversation]:

@@ -11,17 +11,12 @@ from accelerate import Accelerator
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from jodem_dst.core.schema import Schema
 from jodem_dst.errors import JodemError
 from jodem_dst.model.config import TrainingConfig
 from jodem_dst.model.network import Network
-from jodem_dst.model.network.batch import collate
-from jodem_dst.model.scores import Scores
 from jodem_dst.training.checkpoint import Checkpoint
-from jodem_dst.training.examples import Examples
-from jodem_dst.training.labels import Example
-from jodem_dst.training.loss import acts_loss, labels_loss, marginal_loss
-from jodem_dst.training.targets import make_targets
+from jodem_dst.training.examples import Examples, Group
+from jodem_dst.training.learner import Learner
 from jodem_dst.utils.terminal import progress, say
 
 CHECKPOINT_SECONDS = 60
@@ -35,7 +30,6 @@ TOKENS_A_TURN = 35
 class Loop:
     accelerator: Accelerator
     network: Network
-    schema: Schema
     examples: Examples
     config: TrainingConfig
     epochs: int
@@ -52,7 +46,7 @@ class Loop:
         self.network.to(accelerator.device)
         plain_optimizer = self._optimizer()
         done = checkpoint.restore(self.network, plain_optimizer)
-        model, optimizer = accelerator.prepare(self.network, plain_optimizer)
+        model, optimizer = accelerator.prepare(Learner(self.network, self.config), plain_optimizer)
         is_main = accelerator.is_main_process
         if done and is_main:
             say(f"Going on from step {done} of {len(steps)}.")
@@ -64,9 +58,10 @@ class Loop:
                 self._set_rate(plain_optimizer, step, len(steps))
                 seed = f"{self.seed}/{step}/{accelerator.process_index}"
                 torch.manual_seed(hash((self.seed, step, accelerator.process_index)) % 2**63)
-                examples = self.examples.draw(batch, seed)
-                losses.append(self._step(model, optimizer, examples))
-                tokens += world * sum(len(p.ids) for example in examples for p in example.chunks)
+                groups = self.examples.draw(batch, seed)
+                chunks = [c for group in groups for e in group.examples for c in e.chunks]
+                losses.append(self._step(model, optimizer, groups) / len(chunks))
+                tokens += world * sum(len(chunk.ids) for chunk in chunks)
                 advance(f"epoch {epoch + 1}, loss {fmean(losses[-100:]):.3f}")
                 ends_epoch = step + 1 == len(steps) or steps[step + 1][0] != epoch
                 if is_main and (ends_epoch or time.monotonic() - saved_at > CHECKPOINT_SECONDS):
@@ -86,6 +81,10 @@ class Loop:
     def _optimizer(self) -> torch.optim.Optimizer:
         encoder = self.network.encoder
         encoder.get_input_embeddings().requires_grad_(not self.config.freeze_embeddings)
+        if self.config.freeze_embeddings and self.config.frozen_layers:
+            layers = next(m for m in encoder.modules() if isinstance(m, torch.nn.ModuleList))
+            encoder.requires_grad_(False)
+            layers[self.config.frozen_layers :].requires_grad_(True)
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, weight in self.network.named_parameters():
             speed = 1 if name.startswith("encoder.") else HEAD_SPEED
@@ -99,25 +98,20 @@ class Loop:
 
     def _set_rate(self, optimizer: torch.optim.Optimizer, step: int, steps: int) -> None:
         warm_up = min(150, steps // 10 + 1)
-        share = min((step + 1) / warm_up, (steps - step) / max(1, steps - warm_up))
+        gone = max(0, step - warm_up) / max(1, steps - warm_up)
+        share = min((step + 1) / warm_up, 1 - self.config.decay * gone)
         for group in optimizer.param_groups:
             group["lr"] = self.config.learning_rate * group["speed"] * share
 
     def _step(
-        self, model: torch.nn.Module, optimizer: torch.optim.Optimizer, examples: Sequence[Example]
+        self, model: torch.nn.Module, optimizer: torch.optim.Optimizer, groups: Sequence[Group]
     ) -> float:
-        """Take one step, and return the loss for each turn."""
-        device = self.accelerator.device
-        batch = collate([example.chunks for example in examples], device)
-        targets = make_targets(examples, self.schema, device)
-        measure = marginal_loss if self.config.loss == "marginal" else labels_loss
+        """Take one step, and return its loss."""
+        is_cpu = self.accelerator.device.type == "cpu"
         try:
             # On a CPU, the fused attention kernel's backward pass is the slower one.
-            with sdpa_kernel(SDPBackend.MATH) if device.type == "cpu" else nullcontext():
-                scores = Scores(*(score.float() for score in model.train()(batch)))
-            loss = measure(scores, batch, targets)
-            if self.network.config.requests:
-                loss = loss + acts_loss(scores, targets)
+            with sdpa_kernel(SDPBackend.MATH) if is_cpu else nullcontext():
+                loss = model.train()(groups)
             self.accelerator.backward(loss * TOKENS_A_TURN / self.batch_tokens)
         except torch.OutOfMemoryError:
             raise JodemError(
@@ -127,4 +121,4 @@ class Loop:
         self.accelerator.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
-        return loss.item() / sum(len(example.chunks) for example in examples)
+        return float(loss.item())

@@ -55,6 +55,8 @@ def _right_mass(
         start, end = (choose(_by_speaker(x, batch, role), -1) for x in (scores.start, scores.end))
         weight = targets.span_weight * (targets.spans[:, 3] == int(role))
         mass.append(_span_mass(start, end, targets.spans, weight))
+    # The items of a list have a loss of their own, so pointing is all that is asked here.
+    mass = [spans.where(~targets.listed, 1) for spans in mass]
     copy = (choose(scores.source, -1) * targets.sources).sum(-1)
     value = choose(scores.value, -1).gather(-1, targets.value.clamp(min=0)[..., None])[..., 0]
     return torch.stack([*mass, copy, targets.delete, value * targets.value_weight], -1)
@@ -72,7 +74,8 @@ def marginal_loss(scores: Scores[Tensor], batch: Batch, targets: Targets) -> Ten
     start, end = scores.start.softmax(-1), scores.end.softmax(-1)
     ones = torch.ones_like(targets.span_weight)
     is_mentioned = _span_mass(torch.ones_like(start), torch.ones_like(end), targets.spans, ones) > 0
-    loss += POINTER_WEIGHT * _nll(_span_mass(start, end, targets.spans, ones), is_mentioned)
+    weight = is_mentioned * (POINTER_WEIGHT + VALUE_WEIGHT * targets.changed)
+    loss += _nll(_span_mass(start, end, targets.spans, ones), weight)
     cls = batch.first[:, :, None, None].expand(*start.shape[:3], 1)
     on_cls = start.gather(-1, cls)[..., 0].clamp(min=1e-6) * end.gather(-1, cls)[..., 0]
     loss += POINTER_WEIGHT / 4 * _nll(on_cls, targets.empty)
@@ -127,4 +130,4 @@ def acts_loss(scores: Scores[Tensor], targets: Targets) -> Tensor:
     losses = functional.binary_cross_entropy_with_logits(
         scores.acts, targets.acts, reduction="none"
     )
-    return (losses.sum(-1) * targets.acts_known).sum()
+    return (losses * targets.acts_known).sum()

@@ -1,14 +1,19 @@
 """Writing a trained network as a model folder, with its card."""
 
-from collections.abc import Sequence
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from jodem_dst.inference.predictor import Predictor
+from jodem_dst.inference.runtimes import open_runtime
 from jodem_dst.inference.tokens import TurnTokenizer
-from jodem_dst.model.folder import CARD, GRAPH, TOKENIZER, WEIGHTS, ModelConfig, writing
+from jodem_dst.model.folder import CARD, TOKENIZER, WEIGHTS, Folder, ModelConfig, writing
 from jodem_dst.model.network import Network
-from jodem_dst.model.onnx_cache import sealed_graph
+from jodem_dst.model.onnx_cache import sealed_graphs
 from jodem_dst.model.weights import write_weights
 from jodem_dst.utils.terminal import cell_text
 
@@ -22,20 +27,26 @@ class Provenance:
     validation: Sequence[dict[str, Any]]
 
 
-def save(
-    path: Path,
-    config: ModelConfig,
-    network: Network,
-    tokenize: TurnTokenizer,
-    provenance: Provenance,
-    *,
-    in_8_bits: bool,
-) -> None:
+@contextmanager
+def shipped(
+    config: ModelConfig, network: Network, tokenize: TurnTokenizer, *, in_8_bits: bool
+) -> Iterator[tuple[Path, Callable[[], Predictor]]]:
+    """Write a draft of the model. Yield it, and a way to run it as a CPU will, in 8 bits."""
     weights = {name: w.cpu().numpy() for name, w in network.state_dict().items()}
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch)
+        tokenize.tokenizer.save(str(draft / TOKENIZER), pretty=False)
+        write_weights(draft / WEIGHTS, weights, in_8_bits=in_8_bits)
+        for name, graph in sealed_graphs(config).items():
+            (draft / f"{name}.onnx").write_bytes(graph)
+        folder = Folder(draft, config)
+        yield draft, lambda: Predictor(config, tokenize, open_runtime(folder, "cpu", "int8"))
+
+
+def save(path: Path, config: ModelConfig, draft: Path, provenance: Provenance) -> None:
     with writing(path, config) as folder:
-        tokenize.tokenizer.save(str(folder.path / TOKENIZER), pretty=False)
-        write_weights(folder.path / WEIGHTS, weights, in_8_bits=in_8_bits)
-        (folder.path / GRAPH).write_bytes(sealed_graph(config))
+        for file in draft.iterdir():
+            shutil.copyfile(file, folder.path / file.name)
         (folder.path / CARD).write_text(_card(config, provenance), "utf-8")
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.evaluation.metrics import Scorer, judged_changes, score
-from jodem_dst.inference.decoding import logit
 from jodem_dst.inference.predictor import Predictor, TurnPrediction
+from jodem_dst.inference.probabilities import logit
 from jodem_dst.inference.tracking import Tracked, follow
 from jodem_dst.model.config import Thresholds
 from jodem_dst.model.folder import ModelConfig

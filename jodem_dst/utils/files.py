@@ -1,4 +1,4 @@
-"""TurnPrediction validated JSON files, and writing files atomically."""
+"""Reading validated JSON files, and writing files atomically."""
 
 import os
 from collections.abc import Iterator
@@ -17,9 +17,15 @@ R = TypeVar("R", bound=BaseModel)
 def read_record(shape: type[R], path: Path) -> R:
     """Read a UTF-8 JSON file as `shape`."""
     try:
-        return shape.model_validate_json(path.read_text("utf-8-sig"))
+        return shape.model_validate_json(read_text(path))
     except ValidationError as error:
         raise invalid(path, error) from None
+
+
+def read_text(path: Path) -> str:
+    """Read a UTF-8 file."""
+    try:
+        return path.read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise JodemError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:

@@ -3,6 +3,8 @@
 These work on copies, for training alone. Evaluation uses labels as they are.
 """
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,10 +13,18 @@ from jodem_dst.core.state import DONTCARE, Key
 from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_dst.data.spelling import UNSURE
 
+OMISSION = 0.1
+"""The assumed chance that MultiWOZ 2.1 leaves a true value unlabelled."""
+_ID = re.compile(r"multiwoz.*|(S?SNG|P?MUL|WOZ)\d+(\.json)?", re.IGNORECASE)
 _LATEST = 3
 """How many turns late a label is taken to come, at most."""
 
 States = list[dict[Key, str]]
+
+
+def is_multiwoz(conversations: Sequence[Conversation]) -> bool:
+    """Tell the corpus by its dialogues' ids, since a user's own log may have its slots."""
+    return all(_ID.fullmatch(conversation.id) for conversation in conversations)
 
 
 def repair(conversation: Conversation, schema: Schema) -> Conversation:

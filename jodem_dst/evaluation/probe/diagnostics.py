@@ -7,7 +7,7 @@ from typing import Any
 
 from jodem_dst.core.state import Key
 from jodem_dst.data.dialogues import Conversation
-from jodem_dst.inference.decoding import softmax
+from jodem_dst.inference.probabilities import softmax
 from jodem_dst.inference.predictor import Predictor
 
 BINS = 10

@@ -53,9 +53,9 @@ def open_runtime(folder: Folder, device: str, precision: str) -> Runtime:
             f"The precision {precision} does not run on {device}. Use {fastest} or fp32."
         )
     if precision != "fp32" and device == "cpu":
-        from jodem_dst.inference.runtimes.onnx import OnnxRuntime
+        from jodem_dst.inference.runtimes.onnx import DescribedOnnxRuntime, OnnxRuntime
 
-        return OnnxRuntime(folder)
+        return (DescribedOnnxRuntime if folder.config.network.is_described else OnnxRuntime)(folder)
     from jodem_dst.inference.runtimes.torch import TorchRuntime
     from jodem_dst.model.loading import load_network
 

@@ -1,16 +1,18 @@
 """What every runtime does, and the bounded memory that it keeps for a dialogue."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jodem_dst.inference.decoding import Floats, softmax
+from jodem_dst.inference.probabilities import Floats, softmax
+from jodem_dst.model.descriptions import SchemaIndex
 from jodem_dst.model.inputs import Chunk
-from jodem_dst.model.scores import Scores
+from jodem_dst.model.scores import AnyScores, Scores
 
 
 @dataclass(frozen=True)
@@ -36,22 +38,34 @@ class Runtime(ABC):
 
     def __init__(self, window: int) -> None:
         self.window = window
+        self.schema: Any = None
+        """For described slots, the encoded schema, in the runtime's own type."""
+
+    def with_schema(self, texts: Sequence[Chunk], index: SchemaIndex[NDArray[np.int64]]) -> Self:
+        """Return a runtime for another schema, which shares this one's weights."""
+        other = copy.copy(self)
+        other.schema = self.encode_schema(texts, index)
+        return other
+
+    def encode_schema(self, texts: Sequence[Chunk], index: SchemaIndex[NDArray[np.int64]]) -> Any:
+        raise TypeError("Only described slots are encoded.")
 
     @abstractmethod
-    def score(self, chunk: Chunk, memory: Memory) -> tuple[Scores[Floats], Any]:
+    def score(self, chunk: Chunk, memory: Memory) -> tuple[AnyScores[Floats], Any]:
         """Return a chunk's scores and its cache."""
 
     @abstractmethod
-    def score_all(self, dialogues: Sequence[Sequence[Chunk]]) -> Iterable[list[Scores[Floats]]]:
+    def score_all(self, dialogues: Sequence[Sequence[Chunk]]) -> Iterable[list[AnyScores[Floats]]]:
         """Score whole dialogues, as `step` would."""
 
-    def step(self, chunk: Chunk, memory: Memory) -> tuple[Scores[Floats], Memory]:
+    def step(self, chunk: Chunk, memory: Memory) -> tuple[AnyScores[Floats], Memory]:
         scores, cache = self.score(chunk, memory)
         kept = slice(max(0, len(memory.chunks) + 1 - self.window), None)
         chunks, caches = (*memory.chunks, chunk)[kept], (*memory.caches, cache)[kept]
-        return scores, Memory(chunks, caches, softmax(scores.domain))
+        domain = softmax(scores.domain) if isinstance(scores, Scores) else None
+        return scores, Memory(chunks, caches, domain)
 
-    def steps(self, chunks: Sequence[Chunk]) -> Iterator[Scores[Floats]]:
+    def steps(self, chunks: Sequence[Chunk]) -> Iterator[AnyScores[Floats]]:
         memory = Memory()
         for chunk in chunks:
             scores, memory = self.step(chunk, memory)

@@ -1,19 +1,22 @@
 """The live turn on CUDA: padded to one of a few shapes, each replayed as a CUDA graph."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from jodem_dst.inference.decoding import Floats
+from jodem_dst.inference.probabilities import Floats
 from jodem_dst.inference.runtimes.base import Memory
-from jodem_dst.inference.runtimes.torch import TorchRuntime
+from jodem_dst.inference.runtimes.torch import TorchRuntime, flat, row_of, to_host
+from jodem_dst.model.descriptions import SchemaIndex
 from jodem_dst.model.inputs import Chunk, Role
 from jodem_dst.model.network import Network, Past
-from jodem_dst.model.scores import Scores
+from jodem_dst.model.scores import AnyScores, within
 
 _FEWEST_TOKENS, _FEWEST_PAST_TOKENS = 64, 256
 
@@ -26,31 +29,30 @@ def _room(size: int, least: int) -> int:
 class _PaddedStep:
     """`Network.step` on buffers of a fixed size. On a CPU it runs uncaptured, for the tests."""
 
-    def __init__(self, network: Network, tokens: int, past_tokens: int) -> None:
+    def __init__(self, network: Network, schema: Any, tokens: int, past_tokens: int) -> None:
         self.tokens, self.past_tokens = tokens, past_tokens
         empty = network.no_past(1, past_tokens)
-        # Ids and roles for the new tokens, then turns and roles for the past: one transfer.
-        self._numbers = empty.role.new_zeros(2, 1, tokens + past_tokens)
-        ids, roles = self._numbers[..., :tokens]
-        turns, old_roles = self._numbers[..., tokens:]
+        # Ids, roles and shapes of the new tokens, then turns and roles of the past: one transfer.
+        self._numbers = empty.role.new_zeros(3, 1, tokens + past_tokens)
+        turns, old_roles, _ = self._numbers[..., tokens:]
         self._past = Past(empty.cache, turns, old_roles, empty.domain)
-        self._carries_domain = network.config.carry_domain
-        self._run: Callable[[], object] = partial(self._compute, network, ids, roles)
+        self._carries_domain = network.config.carry_domain and not network.config.is_described
+        self._run: Callable[[], object] = partial(self._compute, network, schema)
         if empty.cache.is_cuda:
             self._run = _captured(self._run)
 
-    def _compute(self, network: Network, ids: Tensor, roles: Tensor) -> None:
-        scores, self._cache = network.step(ids, roles, self._past)
-        self._shapes = [score.shape[2:] for score in scores]
-        self._flat = torch.cat([score.flatten() for score in scores]).float()
+    def _compute(self, network: Network, schema: Any) -> None:
+        tokens = self._numbers[..., : self.tokens]
+        self._scores, self._cache = network.step(tokens, self._past, schema)
+        self._flat = flat(self._scores)
 
-    def __call__(self, chunk: Chunk, memory: Memory) -> tuple[Scores[Floats], Tensor]:
+    def __call__(self, chunk: Chunk, memory: Memory) -> tuple[AnyScores[Floats], Tensor]:
         past, new = memory.tokens(), len(chunk.ids)
         old = past.shape[-1]
         numbers = np.zeros(self._numbers.shape, np.int64)
         numbers[1] = Role.PADDING
-        numbers[:, 0, :new] = chunk.ids, chunk.roles
-        numbers[..., self.tokens : self.tokens + old] = past
+        numbers[:, 0, :new] = chunk.ids, chunk.roles, chunk.shapes
+        numbers[:2, :, self.tokens : self.tokens + old] = past
         self._numbers.copy_(torch.from_numpy(numbers))
         if memory.caches:
             torch.cat(memory.caches, 1, out=self._past.cache[:, :old])
@@ -58,10 +60,8 @@ class _PaddedStep:
             self._past.domain.copy_(torch.as_tensor(0 if memory.domain is None else memory.domain))
         self._run()
         cache = self._cache[:, :new].clone()
-        parts = self._flat.cpu().split([shape.numel() for shape in self._shapes])
-        scores = Scores(*(p.view(s).numpy() for p, s in zip(parts, self._shapes, strict=True)))
-        real = np.r_[:old, self.past_tokens : self.past_tokens + new]
-        return scores._replace(start=scores.start[:, real], end=scores.end[:, real]), cache
+        scores = row_of(to_host(self._scores, self._flat), (0, 0))
+        return within(scores, np.r_[:old, self.past_tokens : self.past_tokens + new]), cache
 
 
 def _captured(run: Callable[[], object]) -> Callable[[], object]:
@@ -85,13 +85,18 @@ class CudaRuntime(TorchRuntime):
         self._steps: dict[tuple[int, int], _PaddedStep] = {}
         self._lock = threading.Lock()
 
+    def with_schema(self, texts: Sequence[Chunk], index: SchemaIndex[NDArray[np.int64]]) -> Self:
+        other = super().with_schema(texts, index)
+        other._steps = {}
+        return other
+
     @torch.inference_mode()
-    def score(self, chunk: Chunk, memory: Memory) -> tuple[Scores[Floats], Tensor]:
+    def score(self, chunk: Chunk, memory: Memory) -> tuple[AnyScores[Floats], Tensor]:
         shape = (
             min(_room(len(chunk.ids), _FEWEST_TOKENS), self.network.config.max_tokens),
             _room(sum(len(earlier.ids) for earlier in memory.chunks), _FEWEST_PAST_TOKENS),
         )
-        with self._lock, torch.cuda.device_of(self.network.domain.weight):
+        with self._lock, torch.cuda.device_of(self.network.like):
             if shape not in self._steps:
-                self._steps[shape] = _PaddedStep(self.network, *shape)
+                self._steps[shape] = _PaddedStep(self.network, self.schema, *shape)
             return self._steps[shape](chunk, memory)

@@ -1,58 +1,87 @@
-"""Whole dialogues as tensors, with little padding."""
+"""Whole dialogues and schemas as tensors, with little padding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
+from jodem_dst.model.descriptions import SchemaIndex
 from jodem_dst.model.inputs import Chunk, Role
+
+ROW = 96
+"""In tokens. Wider rows are fuller, but attention within a row is quadratic."""
+
+
+class Rows(NamedTuple):
+    """The encoder's input, each [rows, tokens]. A chunk begins wherever `position` is 0."""
+
+    ids: Tensor
+    role: Tensor
+    position: Tensor | None = None
 
 
 class Batch(NamedTuple):
-    """Turns grouped by length for the encoder, and the way to lay them end to end again."""
+    """The way to lay encoded chunks end to end again, a dialogue in each row."""
 
-    groups: list[tuple[Tensor, Tensor]]  # ids and roles, each [turns, tokens]
-    gather: Tensor  # [dialogues, tokens]: positions in the flattened groups
+    gather: Tensor  # [dialogues, tokens]: positions in the flattened rows
     turn: Tensor  # [dialogues, tokens]
     role: Tensor  # [dialogues, tokens]
-    first: Tensor  # [dialogues, turns]
+    shape: Tensor  # [dialogues, tokens]
+    own: Tensor  # [dialogues, turns, tokens of a turn]: positions in the dialogue, or -1
+
+    @property
+    def first(self) -> Tensor:
+        """Return [dialogues, turns]: where each [CLS] is."""
+        return self.own[..., 0].clamp(min=0)
 
 
-def collate(dialogues: Sequence[Sequence[Chunk]], device: torch.device) -> Batch:
-    """Batch dialogues, each of at least one chunk."""
+class Packing:
+    """Chunks side by side in the rows of one encoder call, or one to a row unless `shared`."""
 
-    def pad(rows: Sequence[np.ndarray], filler: int = 0) -> Tensor:
-        tensors = [torch.from_numpy(row) for row in rows]
-        return pad_sequence(tensors, batch_first=True, padding_value=filler).to(device)
+    def __init__(self, chunks: Iterable[Chunk], device: torch.device, *, shared: bool) -> None:
+        self._device = device
+        distinct = sorted({id(c): c for c in chunks}.values(), key=lambda chunk: -len(chunk.ids))
+        width = max(len(distinct[0].ids), ROW if shared else 0)
+        used: list[int] = []
+        self._places = {}
+        for chunk in distinct:
+            size = len(chunk.ids)
+            fits = (row for row, taken in enumerate(used) if shared and taken + size <= width)
+            if (row := next(fits, len(used))) == len(used):
+                used.append(0)
+            self._places[id(chunk)] = row * width + used[row] + np.arange(size)
+            used[row] += size
+        flat = np.zeros((3, len(used) * width), np.int64)
+        flat[1] = Role.PADDING
+        for chunk in distinct:
+            flat[:, self._places[id(chunk)]] = chunk.ids, chunk.roles, np.arange(len(chunk.ids))
+        self.rows = Rows(*torch.from_numpy(flat.reshape(3, -1, width)).to(device))
 
-    chunks = sorted((p for dialogue in dialogues for p in dialogue), key=lambda p: -len(p.ids))
-    groups, places, offset = [], {}, 0
-    # Another encoder call costs about as much as this many tokens of padding.
-    for group in _by_length(chunks, waste=48 if device.type == "cpu" else 8192):
-        groups.append((pad([p.ids for p in group]), pad([p.roles for p in group], Role.PADDING)))
-        for chunk in group:
-            places[id(chunk)] = offset + np.arange(len(chunk.ids))
-            offset += len(group[0].ids)
-    lengths = [np.array([len(chunk.ids) for chunk in dialogue]) for dialogue in dialogues]
-    return Batch(
-        groups,
-        gather=pad([np.concatenate([places[id(p)] for p in dialogue]) for dialogue in dialogues]),
-        turn=pad([np.arange(len(sizes)).repeat(sizes) for sizes in lengths]),
-        role=pad([np.concatenate([p.roles for p in d]) for d in dialogues], Role.PADDING),
-        first=pad([sizes.cumsum() - sizes for sizes in lengths]),
-    )
+    def batch(self, dialogues: Sequence[Sequence[Chunk]]) -> Batch:
+        """Lay out dialogues, each of at least one chunk."""
+        lengths = [np.array([len(chunk.ids) for chunk in dialogue]) for dialogue in dialogues]
+        sizes = self._pad(lengths)[..., None]
+        within = torch.arange(max(sizes.max() for sizes in lengths), device=self._device)
+        return Batch(
+            gather=self._pad([np.concatenate([self._places[id(c)] for c in d]) for d in dialogues]),
+            turn=self._pad([np.arange(len(own)).repeat(own) for own in lengths]),
+            role=self._pad([np.concatenate([c.roles for c in d]) for d in dialogues], Role.PADDING),
+            shape=self._pad([np.concatenate([c.shapes for c in d]) for d in dialogues]),
+            own=(sizes.cumsum(1) - sizes + within).where(within < sizes, -1),
+        )
 
+    def schema(
+        self, texts: Sequence[Chunk], index: SchemaIndex[NDArray[np.int64]]
+    ) -> tuple[Tensor, SchemaIndex[Tensor]]:
+        """Return [texts, tokens], the positions of the texts' words padded with -1, and `index`."""
+        places = self._pad([self._places[id(chunk)][1:-1] for chunk in texts], -1)
+        return places, SchemaIndex(*(torch.from_numpy(x).to(self._device) for x in index))
 
-def _by_length(chunks: list[Chunk], waste: int) -> Iterator[list[Chunk]]:
-    group: list[Chunk] = []
-    padding = 0
-    for chunk in chunks:
-        padding += len(group[0].ids) - len(chunk.ids) if group else 0
-        if padding > waste:
-            yield group
-            group, padding = [], 0
-        group.append(chunk)
-    yield group
+    def _pad(self, rows: Sequence[np.ndarray], filler: int = 0) -> Tensor:
+        padded = np.full((len(rows), max(map(len, rows))), filler, np.int64)
+        for target, row in zip(padded, rows, strict=True):
+            target[: len(row)] = row
+        return torch.from_numpy(padded).to(self._device)
