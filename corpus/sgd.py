@@ -12,7 +12,7 @@ from zipfile import ZipFile
 from jodem_dst.core.schema import Domain
 from jodem_dst.core.state import Key
 from jodem_dst.data.dialogues import Conversation
-from jodem_dst.data.sgd.dialogues import read_sgd_dialogue
+from jodem_dst.data.sgd.dialogues import SgdDialogue
 from jodem_dst.data.sgd.services import Catalogue, Service, parse_services
 
 GROUP = 6
@@ -97,7 +97,7 @@ def load(
             if len(conversations) == limit:
                 return conversations
             entry, _ = json.JSONDecoder().raw_decode(texts[place.member], place.offset)
-            conversation = read_sgd_dialogue(entry, catalogue.schema(entry["services"]), split)
+            conversation = SgdDialogue.model_validate(entry).to_conversation(catalogue, split)
             conversations.append(rewording.apply(conversation) if rewording else conversation)
     return conversations
 

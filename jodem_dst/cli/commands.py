@@ -50,13 +50,15 @@ def track(
 ) -> None:
     """Print the state after each user turn."""
     from jodem_dst.cli import output, tracking
+    from jodem_dst.data.sgd.wording import as_said
 
     if as_json and as_csv:
         raise JodemError("--json and --csv are two formats. Choose one.")
     dialogues = tracking.dialogues(file, split, encoding)
     schema, tracked = tracking.tracked(dialogues, model, device, precision, batch_size)
+    tracked = ((dialogue, as_said(dialogue, updates)) for dialogue, updates in tracked)
     if as_csv:
-        output.print_csv(schema, tracked)
+        output.print_csv(tracking.sgd_schema(file, split, encoding) or schema, tracked)
     else:
         (output.print_json_lines if as_json else output.print_dialogues)(tracked)
 
@@ -76,14 +78,22 @@ def evaluate(
 ) -> None:
     """Score the tracker against labelled states."""
     from jodem_dst.cli import output, tracking
+    from jodem_dst.data.readers.sgd import services_of
     from jodem_dst.evaluation.metrics import score
     from jodem_dst.evaluation.predictions import recorded
+    from jodem_dst.evaluation.sgd import score_frames
     from jodem_dst.utils.files import check_output
 
     check_output(predictions, file)
     dialogues = tracking.dialogues(file, split, encoding)
+    if (is_sgd := tracking.sgd_schema(file, split, encoding) is not None) and predictions:
+        raise JodemError("--predictions is for ConvLab's corpora. For SGD, use `track --json`.")
     schema, tracked = tracking.tracked(dialogues, model, device, precision, batch_size)
     tracked = tracking.counted(tracked)
+    if is_sgd:
+        seen = services_of(file, "train", encoding) or None
+        output.print_frame_metrics(score_frames(tracked, seen), as_json=as_json)
+        return
     scorer = score(schema, recorded(schema, tracked, predictions) if predictions else tracked)
     output.print_metrics(scorer.result(), as_json=as_json)
 
@@ -181,7 +191,9 @@ def probe(
 
 
 def fetch(
-    name: Annotated[str, Argument(help="multiwoz21, multiwoz21-original, multiwoz23, multiwoz24.")],
+    name: Annotated[
+        str, Argument(help="multiwoz21, multiwoz21-original, multiwoz23, multiwoz24, sgd.")
+    ],
 ) -> None:
     """Download a corpus into the cache, and print its path."""
     from jodem_dst.data.corpora import fetch_corpus

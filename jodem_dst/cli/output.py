@@ -21,6 +21,12 @@ METRICS = {
     "domain_accuracy": "Domain accuracy",
     "request_f1": "Request F1",
 }
+FRAME_METRICS = {
+    "joint_goal_accuracy": "Joint goal accuracy (SGD's rule)",
+    "joint_goal_accuracy_seen": "in services of the training split",
+    "joint_goal_accuracy_unseen": "in other services",
+    "request_f1": "Request F1",
+}
 
 
 def print_json_lines(tracked: Iterable[Tracked]) -> None:
@@ -77,3 +83,12 @@ def print_metrics(result: dict[str, Any], *, as_json: bool) -> None:
     print_table(("Metric", "%"), ((name, result[key]) for key, name in METRICS.items()), title)
     rates = sorted(result["slot_error_rates"].items(), key=lambda item: -item[1])
     print_table(("Slot", "Wrong in % of turns"), rates)
+
+
+def print_frame_metrics(result: dict[str, Any], *, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result))
+        return
+    title = f"{result['dialogues']:,} dialogues, {result['frames']:,} frames"
+    print_table(("Metric", "%"), ((n, result[key]) for key, n in FRAME_METRICS.items()), title)
+    print_table(("Service", "Joint goal accuracy"), result["service_accuracy"].items())

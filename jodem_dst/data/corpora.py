@@ -24,6 +24,13 @@ CORPORA = {
         "multiwoz24/MULTIWOZ2.4.zip",
         _GITHUB.format("smartyfh/MultiWOZ2.4/raw/main/data/MULTIWOZ2.4.zip"),
     ),
+    "sgd": Remote(
+        "sgd/sgd.zip",
+        _GITHUB.format(
+            "google-research-datasets/dstc8-schema-guided-dialogue/archive/"
+            "e852981ae34990f4358979625854259302feaa78.zip"
+        ),
+    ),
 }
 
 

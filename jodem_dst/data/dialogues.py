@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import Key, State, nest
+from jodem_dst.core.state import ACTS, Key, State, nest
 from jodem_dst.errors import JodemError
 
-LOG_VERSION = 1
+LOG_VERSION = 2
+"""Version 2 adds lists to states. A dialogue that has none is written as version 1."""
 MAX_UTTERANCE = 20_000
 """In characters."""
 
@@ -66,8 +67,25 @@ class Conversation:
                 messages[-1]["state"] = nest(turn.state)
             if turn.requests is not None:
                 messages[-1] |= {"requests": turn.requests, "intents": turn.intents}
+            messages[-1] |= _details(turn)
+        values = (value for turn in self.turns for value in (turn.state or {}).values())
+        version = LOG_VERSION if any(isinstance(value, list) for value in values) else 1
         split = {"data_split": self.split} if self.split else {}
-        return {"version": LOG_VERSION, "dialogue_id": self.id, **split, "turns": messages}
+        return {"version": version, "dialogue_id": self.id, **split, "turns": messages}
+
+
+def _details(turn: Turn) -> dict[str, Any]:
+    """Return the labels of a turn that only some corpora have."""
+    details: dict[str, Any] = {}
+    if turn.acts:
+        done = [act for act, is_done in turn.acts.items() if is_done]
+        details["acts"] = done if turn.acts.keys() == set(ACTS) else dict(turn.acts)
+        details["domains"] = list(turn.domains)
+    if turn.rejected is not None:
+        details["rejected"] = [[*key, value] for key, value in turn.rejected]
+    if turn.words:
+        details["words"] = [[*key, words] for key, words in turn.words]
+    return details
 
 
 def check_utterance(text: object) -> None:

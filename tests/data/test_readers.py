@@ -101,7 +101,7 @@ BAD = {
     "cut.jsonl": (json.dumps(LOG[0]) + '\n{"turns": [\n', "line 2: not valid JSON"),
     "number.jsonl": ("\n7", "line 2: a dialogue must be"),
     "speaker.jsonl": ('{"turns": [{"speaker": "cat", "utterance": ""}]}', "line 1.*'cat'"),
-    "newer.jsonl": ('{"version": 2, "turns": []}', "Upgrade"),
+    "newer.jsonl": ('{"version": 3, "turns": []}', "Upgrade"),
     "deep.json": ("[" * 100_000, "nests more than"),
     "deep-key.json": ('{"turns": [], "x": ' + "[" * 200 + "]" * 200 + "}", "nests more than"),
     "speaker.csv": (table([HEADER, ROWS[0], ("a", "cat", "hi")]), "line 3.*'cat'"),

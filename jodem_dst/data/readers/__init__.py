@@ -9,6 +9,7 @@ from jodem_dst.data.dialogues import Conversation
 from jodem_dst.data.multiwoz.original import read_lists, read_original
 from jodem_dst.data.readers.json_stream import JsonStream
 from jodem_dst.data.readers.logs import read_json
+from jodem_dst.data.readers.sgd import find_parts, read_parts
 from jodem_dst.data.readers.sources import STDIN, Source, check_encoding, contents
 from jodem_dst.data.readers.splits import Splits
 from jodem_dst.data.readers.tables import HEADER_WITHIN, find_header, read_table
@@ -27,6 +28,8 @@ def locate(path: Path, encoding: str = "utf-8") -> tuple[Source, dict[str, Sourc
         return Source(path, None, encoding), {}
     if not path.exists():
         raise JodemError(f"{path} does not exist. Check the path.")
+    if parts := find_parts(path, encoding):
+        return parts[0].files[0], {}
     beside = {p.name: Source(p, None, encoding) for p in path.parent.glob("*ListFile*")}
     if not path.is_dir() and path.suffix.lower() != ".zip":
         ontology = path.with_name("ontology.json")
@@ -48,12 +51,13 @@ def read_dialogues(
     """Read any supported file, lazily. In `splits`, None stands for dialogues that have none."""
     source, files = locate(path, encoding)
     chosen, found = Splits(splits), False
-    for conversation in _read(source, files, chosen):
+    parts = [] if path == STDIN else find_parts(path, encoding)
+    for conversation in read_parts(parts, chosen) if parts else _read(source, files, chosen):
         if conversation.turns:
             found = True
             yield conversation
     if not found:
-        raise chosen.nothing_found(source)
+        raise chosen.nothing_found(path if parts else source)
 
 
 def _read(source: Source, files: Mapping[str, Source], splits: Splits) -> Iterator[Conversation]:

@@ -12,9 +12,11 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
 )
 
-from jodem_dst.core.state import Key, flatten
+from jodem_dst.core.state import ACTS, Key, flatten, items_of
 from jodem_dst.data.dialogues import LOG_VERSION, Conversation, Turn, check_utterance
 from jodem_dst.errors import JodemError, invalid
 
@@ -36,6 +38,25 @@ def _text(content: object) -> object:
     return "" if content is None else content
 
 
+def _if_ours(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """Other programs' logs use these keys for other things, which are ignored like any others."""
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+def _act_labels(acts: list[str] | dict[str, bool]) -> dict[str, bool]:
+    """A list labels every act, and an object only those that it names."""
+    if not set(acts) <= set(ACTS):
+        raise ValueError("unknown act")
+    return acts if isinstance(acts, dict) else {act: act in acts for act in ACTS}
+
+
+_Ours = WrapValidator(_if_ours)
+_ActLabels = Annotated[list[str] | dict[str, bool], AfterValidator(_act_labels)]
+
+
 class _Act(BaseModel):
     intent: str
     domain: str = ""
@@ -52,9 +73,13 @@ class Message(BaseModel):
     utterance: Annotated[str, BeforeValidator(_text)] | None = Field(
         None, validation_alias=AliasChoices("utterance", "content")
     )
-    state: dict[str, dict[str, str | None]] | None = None
+    state: dict[str, dict[str, str | list[str] | None]] | None = None
     requests: list[Key] | None = None
     intents: list[str] = []
+    acts: Annotated[_ActLabels | None, _Ours] = None
+    domains: Annotated[list[str] | None, _Ours] = None
+    rejected: Annotated[list[tuple[str, str, str | list[str]]] | None, _Ours] = None
+    words: Annotated[list[tuple[str, str, str]] | None, _Ours] = None
     dialogue_acts: dict[str, list[_Act]] = {}
 
 
@@ -139,15 +164,28 @@ def pair_up(messages: Iterable[Message | None]) -> tuple[Turn, ...]:
 
 def _turn(message: Message, system: str, has_acts: bool) -> Turn:
     state = None if message.state is None else flatten(message.state)
-    turn = Turn(message.utterance or "", system, state)
+    acts = message.acts if isinstance(message.acts, dict) else {}
+    refused = (((d, s), item) for d, s, value in message.rejected or () for item in items_of(value))
+    turn = Turn(
+        message.utterance or "",
+        system,
+        state,
+        intents=tuple(act for act in ("thank", "bye") if acts.get(act)),
+        domains=tuple(message.domains or ()) if acts else (),
+        acts=acts,
+        rejected=None if message.rejected is None else tuple(refused),
+        words=tuple(((d, s), words) for d, s, words in message.words or ()),
+    )
     if message.requests is not None:
-        return replace(turn, requests=tuple(message.requests), intents=tuple(message.intents))
+        return replace(
+            turn, requests=tuple(message.requests), intents=tuple(message.intents) or turn.intents
+        )
     if not has_acts:
         return turn
-    acts = [act for group in message.dialogue_acts.values() for act in group]
+    given = [act for group in message.dialogue_acts.values() for act in group]
     return replace(
         turn,
-        requests=tuple({(a.domain, a.slot): 0 for a in acts if a.intent == "request" and a.slot}),
-        intents=tuple({act.intent: 0 for act in acts if not act.slot}),
-        domains=tuple({act.domain: 0 for act in acts}),
+        requests=tuple({(a.domain, a.slot): 0 for a in given if a.intent == "request" and a.slot}),
+        intents=tuple({act.intent: 0 for act in given if not act.slot}),
+        domains=tuple({act.domain: 0 for act in given}),
     )

@@ -72,6 +72,12 @@ def contents(path: Path, encoding: str) -> dict[str, Source]:
         found = [p for pattern in ("*", "*/*") for p in sorted(path.glob(pattern)) if p.is_file()]
         listed = [(file.name, Source(file, None, encoding)) for file in found]
         return dict(reversed(listed))
+    names = sorted(archive_members(path), key=len, reverse=True)
+    return {PurePosixPath(name).name: Source(path, name, encoding) for name in names}
+
+
+def archive_members(path: Path) -> list[str]:
+    """List the files of a zip archive, or raise if it cannot safely be read."""
     try:
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
@@ -85,9 +91,4 @@ def contents(path: Path, encoding: str) -> dict[str, Source]:
         )
     if any(member.flag_bits & 1 for member in members):
         raise JodemError(f"{path} is encrypted. Unpack it yourself, and give the folder.")
-    names = sorted((m.filename for m in members if not m.is_dir()), key=len, reverse=True)
-    return {
-        PurePosixPath(name).name: Source(path, name, encoding)
-        for name in names
-        if not name.startswith("__MACOSX/")
-    }
+    return [m.filename for m in members if not (m.is_dir() or m.filename.startswith("__MACOSX/"))]

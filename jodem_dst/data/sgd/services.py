@@ -7,17 +7,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from jodem_dst.core.schema import Domain, Kind, Schema, Slot
 from jodem_dst.core.state import DONTCARE
+from jodem_dst.data.slot_kinds import guess_kind
 from jodem_dst.errors import JodemError, invalid, unknown
-
-# The first that matches a word of the slot's name wins. Failing that, its description is tried.
-_KINDS: list[tuple[Kind, str]] = [
-    ("text", "phone|address|postcode|zip|e ?mail|ref|reference"),
-    ("name", "name|title|city|location|airport|station|destination|type|category|genre"),
-    ("time", "time|booktime|leaveat|arriveby"),
-    ("date", "date"),
-    ("amount", "amount|price|cost|fare|fee|balance|rent|rating"),
-    ("count", "number of|num|count|quantity|length"),
-]
 
 
 class ServiceSlot(BaseModel):
@@ -33,9 +24,7 @@ class ServiceSlot(BaseModel):
             is_count = all(re.fullmatch(r"\d\d?", value) for value in values)
             kind: Kind = "count" if is_count else "closed"
             return Slot(kind=kind, description=self.description, values=values)
-        texts = [re.sub(r"[\W_]+", " ", text.lower()) for text in (self.name, self.description)]
-        kinds = (k for text in texts for k, cue in _KINDS if re.search(rf"\b({cue})\b", text))
-        return Slot(kind=next(kinds, "name"), description=self.description)
+        return Slot(kind=guess_kind(self.name, self.description), description=self.description)
 
 
 class Intent(BaseModel):
