@@ -59,6 +59,8 @@ class Service(BaseModel):
 
 def parse_services(data: object, where: object) -> list[Service]:
     """Check the contents of a `schema.json`."""
+    if not isinstance(data, list) or not all(isinstance(entry, dict) for entry in data):
+        raise JodemError(f"{where}: give an object with 'domains', or a list of SGD's services.")
     try:
         services = TypeAdapter(list[Service]).validate_python(data)
     except ValidationError as error:
