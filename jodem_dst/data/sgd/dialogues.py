@@ -70,7 +70,13 @@ class SgdDialogue(_Part):
                 slots = schema.domains[name].slots
                 held[name] = {s: tuple(v) for s, v in state.slot_values.items() if v and s in slots}
                 requests += [(name, slot) for slot in state.requested_slots]
-            values = {(d, s): _last_said(v, said) for d in held for s, v in held[d].items()}
+            # A value that is only said again in other words has not changed.
+            old = (turns[-1].state if turns else None) or {}
+            values = {
+                (d, s): old[d, s] if old.get((d, s)) in v else _last_said(v, said)
+                for d in held
+                for s, v in held[d].items()
+            }
             acts = user_acts({act.act for frame in message.frames for act in frame.actions}, text)
             active = [name for name, state in states.items() if state.active_intent != "NONE"]
             turns.append(
