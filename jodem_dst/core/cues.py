@@ -1,4 +1,4 @@
-"""The words that a turn must hold before a decision with no span may undo an edit."""
+"""Words that acknowledge, withdraw, refer or leave a choice open. They check guesses."""
 
 import re
 
@@ -38,6 +38,12 @@ def is_indifferent(text: str) -> bool:
 def withdraws(text: str) -> bool:
     """Say whether `text` has words that take something back."""
     return bool(_WITHDRAWS.search(" ".join(form_of(text))))
+
+
+def is_reference(text: str) -> bool:
+    """Say whether `text` points back at something, as "the same area" and "that day" do."""
+    words = " ".join(form_of(text))
+    return bool(_REFERS.search(words) or re.search(r"\b(?:that|there|then|one|near\w*)\b", words))
 
 
 def refers(text: str, source: Key) -> bool:

@@ -1,5 +1,6 @@
 """The slots that a model tracks, their kinds and their known values."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
@@ -12,6 +13,7 @@ from jodem_dst.core.state import DONTCARE, Key, Value, label
 from jodem_dst.core.values import (
     NO_CONTEXT,
     Amounts,
+    Bounds,
     Choices,
     Context,
     Counts,
@@ -19,14 +21,27 @@ from jodem_dst.core.values import (
     Lexicon,
     Lists,
     Names,
+    Numbers,
     Texts,
     Times,
     ValueKind,
+    Weekdays,
+    units,
 )
+from jodem_dst.core.values.calendars import WEEKDAY
 from jodem_dst.core.values.words import form_of, forms_of
 from jodem_dst.errors import JodemError, unknown
 
 Kind = Literal["closed", "name", "time", "count", "date", "amount", "text", "list"]
+_SETTINGS = {
+    "min": ("count", "amount"),
+    "max": ("count", "amount"),
+    "unit": ("count", "amount"),
+    "past": ("date", "closed"),
+    "snap": ("name", "list"),
+    "paraphrase": ("closed",),
+}
+"""The kinds for which each setting has a meaning."""
 
 
 class Slot(Record):
@@ -44,7 +59,27 @@ class Slot(Record):
     cues: list[str] = []
     """For a yes-or-no slot, the words that name it. They are its evidence."""
     earliest_hour: int = Field(default=0, ge=0, le=12)
-    """A time without am or pm whose hour is below this one is read as pm."""
+    """A time that leaves am or pm open is read as pm below this hour. With 0, it is chosen."""
+    min: float | None = None
+    max: float | None = None
+    """The range of a count or an amount, both ends included."""
+    unit: str | None = None
+    """What a count counts, such as "nights", or an amount's currency or measure."""
+    past: bool = False
+    """Whether a date with a part left out, such as "Friday", is the last one and not the next."""
+    snap: bool = False
+    """Whether a name or a list item that misspells a known value becomes that value."""
+    paraphrase: bool = True
+    """Whether a closed value may be given for words that are neither it nor one of its aliases."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name, kinds in _SETTINGS.items():
+            if self.kind not in kinds and getattr(self, name) != Slot.model_fields[name].default:
+                raise ValueError(f"'{name}' is for a slot of kind {' or '.join(kinds)}")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("'min' is above 'max'")
+        return self
 
 
 class Domain(Record):
@@ -65,14 +100,16 @@ class Schema(Record):
     domains: dict[str, Domain]
     spellings: list[list[str]] = []
     """Groups of phrases that are interchangeable inside a value, such as "saint" and "st"."""
+    day_first: bool | None = None
+    """Whether 3/4 is the third of April. If None, a date that fits both ways stays as typed."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not self.slots:
             raise ValueError("a schema needs at least one slot")
+        for other in (other for slot in self.slots.values() for other in slot.like):
+            self.check_slot(other)
         for key, slot in self.slots.items():
-            for other in slot.like:
-                self.check_slot(other)
             if slot.kind == "closed" and not self.values(key):
                 raise ValueError(f"the closed slot {key} needs a list of values")
             if strays := slot.aliases.keys() - set(self.values(key)):
@@ -98,7 +135,14 @@ class Schema(Record):
 
     def values(self, key: Key) -> list[str]:
         """Return a slot's known values."""
-        return list(dict.fromkeys(v for slot in self._family(key) for v in slot.values))
+        return self._values[key]
+
+    @cached_property
+    def _values(self) -> dict[Key, list[str]]:
+        return {
+            key: list(dict.fromkeys(v for slot in self._family(key) for v in slot.values))
+            for key in self.keys
+        }
 
     def choices(self, key: Key) -> list[str]:
         """Return the part of `closed_values` that suits one slot."""
@@ -154,27 +198,37 @@ class Schema(Record):
         return [self.slots[other] for other in (key, *self.slots[key].like)]
 
     def _kind(self, key: Key) -> ValueKind:
-        slot = self.slots[key]
+        slot, bounds = self.slots[key], Bounds(self.slots[key].min, self.slots[key].max)
         match slot.kind:
             case "closed":
-                return Choices(self._lexicon(key), self.values(key))
+                return self._closed(key)
             case "name":
-                return Names(self._lexicon(key), self.values(key))
+                return Names(self._lexicon(key), snap=slot.snap)
             case "list":
-                return Lists(self._lexicon(key), self.values(key))
+                return Lists(self._lexicon(key), snap=slot.snap)
             case "time":
-                return Times(slot.earliest_hour)
+                about = f"{label(key)} {slot.description} {self.domains[key[0]].description}"
+                return Times(slot.earliest_hour, about)
             case "count":
-                return Counts(slot.aliases)
+                unit = slot.unit or units.implied(key[1], slot.description)
+                return Counts(slot.aliases, bounds, unit)
             case "date":
-                return Dates()
+                return Dates(day_first=self.day_first, past=slot.past)
             case "amount":
-                return Amounts()
+                return Amounts(bounds, slot.unit)
             case "text":
                 return Texts()
 
+    def _closed(self, key: Key) -> Choices:
+        slot, values, lexicon = self.slots[key], self.values(key), self._lexicon(key)
+        if all(re.fullmatch(r"0|[1-9]\d*", value) for value in values):
+            return Numbers(lexicon, Counts(unit=units.implied(key[1], slot.description)))
+        if len(values) > 1 and all(re.fullmatch(WEEKDAY, value.lower()) for value in values):
+            return Weekdays(lexicon, Dates(day_first=self.day_first, past=slot.past))
+        return Choices(lexicon, paraphrase=slot.paraphrase)
+
     def _lexicon(self, key: Key) -> Lexicon:
-        lexicon = Lexicon(closed=self.slots[key].kind == "closed")
+        lexicon = Lexicon()
         for member in self._family(key):
             for value in dict.fromkeys([*member.values, *member.aliases]):
                 names = [value, *member.aliases.get(value, ())]

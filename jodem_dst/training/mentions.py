@@ -14,7 +14,7 @@ from jodem_dst.data.augmentation.substitution import YES_OR_NO
 from jodem_dst.data.spelling import find_label
 from jodem_dst.model.inputs import SPEAKERS, Chunk
 
-_CUES = Lexicon(closed=False)
+_CUES = Lexicon()
 
 
 class Mention(NamedTuple):

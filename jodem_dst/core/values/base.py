@@ -2,8 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from decimal import Decimal
 from random import Random
 from typing import ClassVar
 
@@ -26,14 +27,43 @@ class Context:
     """The utterance from the span's end."""
     old: str | None = None
     """The slot's value so far, from which a relative change counts."""
+    related: tuple[str, ...] = ()
+    """The values of the other slots of this kind."""
     now: datetime | None = None
     is_repeat: bool = False
     """Whether the words are from an earlier turn, so that a relative change is made already."""
     snap: bool = True
     """Whether a slot that opts in may take a misspelt name for a known one."""
 
+    def around(self, text: str, start: int, end: int) -> "Context":
+        """Return the context of characters `start:end` of `text`."""
+        return replace(self, before=text[:start], after=text[end:])
+
+    def after_skipping(self, count: int) -> "Context":
+        """Return the context of a span that is `count` characters longer."""
+        return replace(self, after=self.after[count:])
+
 
 NO_CONTEXT = Context()
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The least and the most that a number may be. Its text follows "a number" in an error."""
+
+    least: float | None = None
+    most: float | None = None
+
+    def __contains__(self, number: Decimal) -> bool:
+        is_low = self.least is not None and float(number) < self.least
+        return not is_low and (self.most is None or float(number) <= self.most)
+
+    def __str__(self) -> str:
+        ends = ((" from", self.least), (" up to", self.most))
+        return "".join(f"{word} {end:.15g}" for word, end in ends if end is not None)
+
+
+UNBOUNDED = Bounds()
 
 
 class ValueKind(ABC):
@@ -64,6 +94,17 @@ class ValueKind(ABC):
     def allows(self, words: str, value: str, context: Context = NO_CONTEXT) -> bool:
         """Say whether `words`, which `normalise` cannot read, may be a paraphrase of `value`."""
         return True
+
+    def confirm(self, words: str | None, value: str, context: Context = NO_CONTEXT) -> str | None:
+        """Check a value that the network named against the words that it pointed at, if any."""
+        if not words:
+            return value
+        read = self.normalise(words, context)
+        return read or (value if self.allows(words, value, context) else None)
+
+    def is_same(self, one: str, other: str) -> bool:
+        """Say whether two values are one, so that ruling one out rules out the other."""
+        return one.casefold() == other.casefold()
 
     def similar(self, text: str) -> list[str]:
         """Return the known values for which `text` may be a slip of the fingers."""

@@ -1,23 +1,24 @@
-"""Values that are words: closed sets, and open names of which some are known."""
+"""The known values of a closed, name or list slot, and the ways in which they are typed."""
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from jodem_dst.core.values.slips import is_word
 from jodem_dst.core.values.words import WORD, Form, fold, form_of, longest_first, without_overlaps
 
 LONGEST_NAME = 10
 """In words."""
-EDGE_PUNCTUATION = " .,;:!?\"'“”‘’()[]-"
 
 
 class Lexicon:
-    """Snaps text to a known value. An open lexicon keeps any other text, in lower case."""
+    """Known values, by each of their spellings."""
 
-    def __init__(self, *, closed: bool) -> None:
-        self._closed = closed
+    def __init__(self) -> None:
+        self._exact: dict[str, str] = {}
         self._known: dict[str, tuple[str, Form]] = {}
         self._with_generic: dict[str, str] = {}
         self._generic: set[str] = set()
@@ -27,35 +28,49 @@ class Lexicon:
         """Make a value known. Its first form is its own, and wins over another value's alias."""
         extras = ["".join(form_of(word)) for word in generic]
         self._generic.update(extras)
+        self._exact[value] = value
+        self._exact.setdefault(value.lower(), value)  # Folding would make "A+" and "A-" one.
+        spellings = self._spellings.setdefault(value, [])
         for index, form in enumerate(forms):
             joined = "".join(form)
             if index == 0 or joined not in self._known:
                 self._known[joined] = value, form
-            self._spellings.setdefault(value, []).append(joined)
+            spellings.append(joined)
             for extra in extras:
                 self._with_generic[joined + extra] = self._with_generic[extra + joined] = value
 
     @cached_property
-    def _candidates(self) -> list[str]:
-        return list(self._known)
+    def values(self) -> list[str]:
+        return list(self._spellings)
 
-    def normalise(self, text: str) -> str | None:
-        form = form_of(text)
-        joined = "".join(form)
-        if not joined:
-            return None
-        if joined in self._known:
-            return self._known[joined][0]
-        if any(_is_form_of(joined, word) for word in self._generic):
-            return None
-        value = self._with_generic.get(joined) or self._misspelt(form, joined)
-        if not value and "".join(form[-1:]) in self._generic and len(form) > 1:
-            value = self._misspelt(form[:-1], "".join(form[:-1]))
-        if value or self._closed:
-            return value
-        return " ".join(text.lower().split()).strip(EDGE_PUNCTUATION)
+    def look_up(self, text: str) -> str | None:
+        """Return the value that `text` spells, perhaps beside a generic word."""
+        if exact := self._exact.get(text) or self._exact.get(text.strip().lower()):
+            return exact
+        joined = "".join(form_of(text))
+        return self._known[joined][0] if joined in self._known else self._with_generic.get(joined)
 
-    def find(self, text: str, value: str) -> list[tuple[int, int]]:
+    def is_generic(self, text: str) -> bool:
+        """Say whether `text` is only a word such as "restaurant"."""
+        joined = "".join(form_of(text))
+        return any(_is_form_of(joined, word) for word in self._generic)
+
+    def mend(self, text: str, *, is_closed: bool = False) -> str | None:
+        """Return the one value that `text` misspells. Real words, like "horse", are no slip."""
+        slips = self._slips(text, is_closed)
+        nearest = [slip for slip in slips if slip.distance == slips[0].distance]
+        if len({slip.value for slip in nearest}) != 1:
+            return None
+        strange = set(form_of(text)) - set(nearest[0].form) - self._generic
+        is_plural = "".join(form_of(text)).rstrip("s") == "".join(nearest[0].form).rstrip("s")
+        return nearest[0].value if is_plural or not all(map(is_word, strange)) else None
+
+    def similar(self, text: str) -> list[str]:
+        """Return the values that are a slip away from `text`, nearest first."""
+        return list(dict.fromkeys(slip.value for slip in self._slips(text, is_closed=False)))
+
+    def find(self, text: str, value: str, *, is_closed: bool = False) -> list[tuple[int, int]]:
+        """Return the character ranges of `text` that spell or misspell `value`."""
         phrases = _phrases(text)
         own = "".join(form_of(value))
         spellings = self._spellings.get(value, [own])
@@ -63,33 +78,59 @@ class Lexicon:
         if value in self._spellings:
             near = process.extract(own, list(phrases), scorer=OSA.distance, score_cutoff=2)
             found += [r for phrase, distance, _ in near if distance for r in phrases[phrase]]
-            found = [(s, e) for s, e in found if self.normalise(text[s:e]) == value]
+            found = [
+                (start, end)
+                for start, end in found
+                if self._could_give(text[start:end], value, is_closed)
+            ]
         return without_overlaps(found)
 
-    def _misspelt(self, form: Form, joined: str) -> str | None:
-        """Forgive a slip of the fingers, but not so much that a new name becomes a known one."""
-        near = process.extract(joined, self._candidates, scorer=OSA.distance, score_cutoff=2)
-        slips = [
-            (distance, self._known[known][0])
-            for known, distance, _ in near
-            if self._is_slip(form, self._known[known][1], distance)
-        ]
-        nearest = {value for distance, value in slips if distance == slips[0][0]}
-        return nearest.pop() if len(nearest) == 1 else None
+    def _could_give(self, text: str, value: str, is_closed: bool) -> bool:
+        if known := self.look_up(text):
+            return known == value
+        # Only this value is compared, so that the cost does not grow with the lexicon.
+        typed, own = form_of(text), form_of(value)
+        if self.is_generic(text) or not _is_slip(typed, own, is_closed):
+            return False
+        return not is_closed or self.mend(text, is_closed=True) == value
 
-    def _is_slip(self, typed: Form, known: Form, distance: float) -> bool:
-        joined, target = "".join(typed), "".join(known)
-        if any(map(str.isdigit, joined + target)):
-            return False
-        if distance == 1:
-            is_swap = sorted(joined) == sorted(target)
-            return len(target) >= 5 or is_swap or (self._closed and len(target) == 4)
-        if len(target) < (8 if self._closed else 11):
-            return False
-        return len(typed) != len(known) or all(
-            OSA.distance(a, b) <= (2 if len(b) >= 8 else 1)
-            for a, b in zip(typed, known, strict=True)
-        )
+    @cached_property
+    def _candidates(self) -> list[str]:
+        return [joined for joined in self._known if not any(map(str.isdigit, joined))]
+
+    def _slips(self, text: str, is_closed: bool) -> list["_Slip"]:
+        form = form_of(text)
+        is_padded = len(form) > 1 and form[-1] in self._generic
+        for typed in (form, form[:-1]) if is_padded else (form,):
+            near = process.extract(
+                "".join(typed), self._candidates, scorer=OSA.distance, score_cutoff=2
+            )
+            slips = [_Slip(distance, *self._known[joined]) for joined, distance, _ in near]
+            if slips := [slip for slip in slips if _is_slip(typed, slip.form, is_closed)]:
+                return slips
+        return []
+
+
+class _Slip(NamedTuple):
+    distance: float
+    value: str
+    form: Form
+
+
+def _is_slip(typed: Form, known: Form, is_closed: bool) -> bool:
+    """Allow one wrong letter, or two in a long name."""
+    joined, target = "".join(typed), "".join(known)
+    distance = OSA.distance(joined, target)
+    if distance > 2 or any(map(str.isdigit, joined + target)):
+        return False
+    if distance == 1:
+        is_swap = sorted(joined) == sorted(target)
+        return len(target) >= 5 or is_swap or (is_closed and len(target) == 4)
+    if len(target) < (8 if is_closed else 11):
+        return False
+    return len(typed) != len(known) or all(
+        OSA.distance(a, b) <= (2 if len(b) >= 8 else 1) for a, b in zip(typed, known, strict=True)
+    )
 
 
 def _is_form_of(typed: str, word: str) -> bool:

@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from random import Random
 
 WORD = re.compile(r"[^\W_]+(?:['’`][^\W_]+)*|&")
+EDGE_PUNCTUATION = " .,;:!?\"'“”‘’()[]-"
 Form = tuple[str, ...]
 """The folded words of one way to write a value."""
 
@@ -34,6 +36,13 @@ def forms_of(names: Iterable[str], spellings: Iterable[list[str]]) -> list[Form]
             for new in group
         ]
     return [tuple(name.split()) for name in dict.fromkeys(padded) if name.strip()]
+
+
+def made_up_word(rng: Random) -> str:
+    """Make up a word that can be pronounced."""
+    onsets, vowels = "b br c ch d f g h j k l m n p r s sh st t v w z".split(), "aaeeiioou"
+    syllables = (rng.choice(onsets) + rng.choice(vowels) for _ in range(rng.randint(2, 3)))
+    return "".join(syllables) + rng.choice(("", "", "n", "r", "l", "s", "tt", "ck"))
 
 
 def longest_first(ranges: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
