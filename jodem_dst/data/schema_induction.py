@@ -59,6 +59,9 @@ def read_ontology(corpus: Path, encoding: str) -> Ontology:
 
 def choose_schema(dialogues: Sequence[Conversation], ontology: Ontology, known: Schema) -> Schema:
     """Keep `known` if it describes these dialogues, and otherwise draw a schema from them."""
+    if dialogues and all(dialogue.schema for dialogue in dialogues):
+        own = (dialogue.schema.domains for dialogue in dialogues if dialogue.schema)
+        return Schema(domains={name: body for domains in own for name, body in domains.items()})
     labels: Labels = defaultdict(Counter)
     for dialogue in dialogues:
         items = (item for turn in dialogue.turns for item in (turn.state or {}).items())

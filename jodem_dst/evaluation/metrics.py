@@ -8,6 +8,7 @@ from typing import Any
 from jodem_dst.core.schema import Schema
 from jodem_dst.core.state import Key, State, Update, flatten, label
 from jodem_dst.data.dialogues import Conversation
+from jodem_dst.data.sgd.wording import as_said
 from jodem_dst.errors import JodemError
 from jodem_dst.evaluation.matching import exact, wrong_slots
 
@@ -57,7 +58,8 @@ class Scorer:
 
     def add(self, conversation: Conversation, updates: Sequence[Update]) -> None:
         self.dialogues += 1
-        domains = conversation.domain_labels(self.schema.domains)
+        updates = as_said(conversation, updates)
+        domains = conversation.domain_labels((conversation.schema or self.schema).domains)
         for turn, update, domain in zip(conversation.turns, updates, domains, strict=True):
             if turn.state is not None:
                 self.add_state(flatten(update.state), turn.state)
@@ -110,9 +112,9 @@ def judged_changes(
 ) -> Iterator[tuple[float, bool]]:
     """Yield each change's confidence, and whether its turn's label agrees with it."""
     for conversation, updates in tracked:
-        for turn, update in zip(conversation.turns, updates, strict=True):
+        for turn, update in zip(conversation.turns, as_said(conversation, updates), strict=True):
             if turn.state is not None:
                 wrong = wrong_slots(flatten(update.state), turn.state)
                 for change in update.changes:
-                    if schema.domains[change.domain].scored:
+                    if (conversation.schema or schema).domains[change.domain].scored:
                         yield change.confidence, (change.domain, change.slot) not in wrong

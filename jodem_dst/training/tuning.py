@@ -50,7 +50,7 @@ def _with(config: ModelConfig, thresholds: Thresholds) -> ModelConfig:
 
 def _tracked(config: ModelConfig, read: Read, thresholds: Thresholds) -> Iterator[Tracked]:
     config = _with(config, thresholds)
-    return ((conversation, follow(config, predictions)) for conversation, predictions in read)
+    return ((dialogue, follow(config, found, schema=dialogue.schema)) for dialogue, found in read)
 
 
 def _best(scorers: list[list[Scorer]], measure: Callable[[Scorer], float]) -> float:
