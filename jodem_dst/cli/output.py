@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import Change, flatten, label
+from jodem_dst.core.state import Change, as_text, flatten, label
 from jodem_dst.inference.tracking import Tracked
 from jodem_dst.utils.terminal import plain, print_table
 
@@ -66,7 +66,8 @@ def print_csv(schema: Schema, tracked: Iterable[Tracked]) -> None:
         for turn, update in zip(conversation.turns, updates, strict=True):
             state, requests = flatten(update.state), ", ".join(map(label, update.requests))
             cells = [conversation.id, str(update.turn), turn.system, turn.user, requests]
-            writer.writerow(map(_as_text, [*cells, *(state.get(key, "") for key in schema.keys)]))
+            cells += [as_text(state.get(key)) for key in schema.keys]
+            writer.writerow(map(_as_text, cells))
 
 
 def _as_text(cell: str) -> str:

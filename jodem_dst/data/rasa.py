@@ -11,6 +11,7 @@ from jodem_dst.data.slot_kinds import guess_kind
 GENERAL = "general"
 """The domain of the slots that no form asks for."""
 _RASAS_OWN = ("requested_slot", "session_started_metadata")
+_TYPES = ("text", "bool", "categorical", "float", "list", "any", "unfeaturized")
 _SET_BY_CODE = ("custom", "controlled")
 # In YAML, a key with nothing under it is null.
 _MAPPING = BeforeValidator(lambda value: {} if value is None else value)
@@ -37,6 +38,8 @@ class _Slot(_Part):
         return bool(self.mappings) and all(m.type in _SET_BY_CODE for m in self.mappings)
 
     def to_slot(self, name: str, question: str) -> Slot:
+        if self.type not in _TYPES and "." not in self.type:  # A class path is a custom type.
+            raise ValueError(f"{name} has the type {self.type!r}; use one of {', '.join(_TYPES)}")
         description = self.description or question
         if self.type == "bool":
             return Slot(kind="closed", description=description, values=["yes", "no"])

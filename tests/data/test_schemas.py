@@ -63,6 +63,7 @@ def test_our_own_format_may_be_yaml(tmp_path):
         ("slots: !!python/name:os.getcwd", "not valid YAML"),
         ("forms: {f: {required_slots: [a]}}", "the form f needs the slot a"),
         ("slots: {a: {type: categorical}}", "'a'.* needs a list of values"),
+        ("slots: {a: {type: boolean}}", "a has the type 'boolean'"),
         ("intents: [greet]", "at least one slot"),
         ("", "must be an object"),
     ],

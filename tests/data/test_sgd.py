@@ -10,6 +10,7 @@ from jodem_dst.core.state import Change, Evidence, Update, nest
 from jodem_dst.data.corpora import CORPORA
 from jodem_dst.data.readers import read_dialogues
 from jodem_dst.data.readers.sgd import services_of
+from jodem_dst.data.schema_induction import choose_schema, read_ontology
 from jodem_dst.data.schemas import read_schema
 from jodem_dst.data.sgd.acts import user_acts
 from jodem_dst.data.sgd.wording import as_said
@@ -72,7 +73,7 @@ DIALOGUE = {
         system("Two to Oban at 6 pm?"),
         user("Yes. How much?", "Ferries_1", SECOND, ["AFFIRM", "REQUEST"], ["fare"]),
         system("Nine pounds."),
-        user("Set an alarm for then", "Clock_1", {"ring": ["six in the evening"]}),
+        user("Set an alarm for then", "Clock_1", {"ring": ["six in the evening", "6 pm"]}),
     ],
 }
 ALONE = {"dialogue_id": "1_00001", "services": ["Ferries_1"], "turns": DIALOGUE["turns"][:1]}
@@ -136,10 +137,10 @@ def test_a_service_is_a_domain_whose_slots_have_kinds():
     assert domain.requests == ["has_cabin", "fare"]
 
 
-def test_a_state_keeps_other_services_and_the_last_wording(dialogue):
+def test_a_state_keeps_other_services_and_a_values_wording(dialogue):
     first, second, third = dialogue.turns
     assert first.state == {PORT: "Oban", TIME: "six in the evening"}
-    assert third.state == {PORT: "Oban", TIME: "6 pm", RIDERS: "2", RING: "six in the evening"}
+    assert third.state == first.state | {RIDERS: "2", RING: "6 pm"}
     assert second.requests == (("Ferries_1", "fare"),)
     assert (second.acts["yes"], second.acts["no"], third.acts) == (True, False, {})
     assert third.domains == ("Clock_1",)
@@ -173,6 +174,8 @@ def test_multiwoz22_has_one_schema_and_a_frame_for_every_service(tmp_path):
 def test_training_takes_the_train_and_dev_splits(archive):
     data = gather(archive, [], [], "utf-8")
     assert (len(data.corpus), [len(held) for held in data.validation]) == (1, [2])
+    schema = choose_schema(data.corpus, read_ontology(archive, "utf-8"), read_schema([ALARM]))
+    assert schema.domains == read_schema([FERRY]).domains
 
 
 @pytest.mark.parametrize(
@@ -238,3 +241,17 @@ def test_the_corpus_is_fetched(mirror, jodem):
 
 def test_convlabs_predictions_file_is_refused(archive, jodem, tmp_path):
     assert "track --json" in jodem("evaluate", archive, "--predictions", tmp_path / "p").refusal()
+
+
+def test_the_commands_print_and_score_the_words_as_said(archive, jodem, monkeypatch):
+    def tracked(dialogues, *_, **__):
+        return read_schema([ALARM]), ((dialogue, updates(*RIGHT)) for dialogue in dialogues)
+
+    monkeypatch.setattr("jodem_dst.cli.tracking.tracked", tracked)
+    options = archive, "--split", "dev"
+    rows = jodem("track", *options, "--json").lines()
+    assert rows[0]["state"]["Ferries_1"]["sailing_time"] == "six in the evening"
+    assert "Ferries_1-riders" in jodem("track", *options, "--csv").out.splitlines()[0]
+    result = jodem("evaluate", *options, "--json").json()
+    assert result["service_accuracy"] == {"Clock_1": 100, "Ferries_1": 100}
+    assert "SGD's rule" in jodem("evaluate", *options).out
