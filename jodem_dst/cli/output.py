@@ -41,7 +41,10 @@ def print_dialogues(tracked: Iterable[Tracked]) -> None:
         for turn, update in zip(conversation.turns, updates, strict=True):
             said = f"System: {turn.system}\n" if turn.system else ""
             moves = [*map(_describe, update.changes), *(f"? {label(k)}" for k in update.requests)]
-            state = (f"{label(key)}: {value}" for key, value in flatten(update.state).items())
+            moves += [f"not {label((d, s))}: {value}" for d, s, value in update.rejected]
+            state = (
+                f"{label(key)}: {as_text(value)}" for key, value in flatten(update.state).items()
+            )
             rows.append(
                 (update.turn, f"{said}User: {turn.user}", "\n".join(moves), "\n".join(state))
             )
@@ -51,7 +54,7 @@ def print_dialogues(tracked: Iterable[Tracked]) -> None:
 
 def _describe(change: Change) -> str:
     sign = "+" if change.old is None else "-" if change.new is None else "~"
-    return f"{sign} {label((change.domain, change.slot))}: {change.new or change.old}"
+    return f"{sign} {label((change.domain, change.slot))}: {as_text(change.new or change.old)}"
 
 
 def print_csv(schema: Schema, tracked: Iterable[Tracked]) -> None:

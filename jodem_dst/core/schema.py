@@ -144,6 +144,14 @@ class Schema(Record):
             for key in self.keys
         }
 
+    def knows(self, key: Key, value: str) -> bool:
+        """Say whether `value` is among a slot's known values."""
+        return value in self._known[key]
+
+    @cached_property
+    def _known(self) -> dict[Key, frozenset[str]]:
+        return {key: frozenset(values) for key, values in self._values.items()}
+
     def choices(self, key: Key) -> list[str]:
         """Return the part of `closed_values` that suits one slot."""
         is_listed = self.slots[key].kind in ("closed", "count")

@@ -1,14 +1,15 @@
 """The schema that suits a corpus: one that is known already, or one drawn from its labels."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from jodem_dst.core.schema import Domain, Kind, Schema, Slot
-from jodem_dst.core.state import DONTCARE, Key
+from jodem_dst.core.state import DONTCARE, Key, items_of
+from jodem_dst.core.values import Amounts, Choices, Counts, Dates, Texts, Times, ValueKind
 from jodem_dst.core.values.words import form_of
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.data.readers import locate
@@ -63,17 +64,21 @@ def choose_schema(dialogues: Sequence[Conversation], ontology: Ontology, known: 
         own = (dialogue.schema.domains for dialogue in dialogues if dialogue.schema)
         return Schema(domains={name: body for domains in own for name, body in domains.items()})
     labels: Labels = defaultdict(Counter)
+    lists: set[Key] = set()
     for dialogue in dialogues:
-        items = (item for turn in dialogue.turns for item in (turn.state or {}).items())
-        for key, text in dict.fromkeys(items):
+        held = [item for turn in dialogue.turns for item in (turn.state or {}).items()]
+        lists.update(key for key, value in held if isinstance(value, list))
+        for key, text in dict.fromkeys((key, text) for key, v in held for text in items_of(v)):
             if text != UNSURE:
                 labels[key][" ".join(text.partition("|")[0].lower().split())] += 1
-    if _fits(known, labels, ontology):
+    holds_lists = all(known.slots[key].kind == "list" for key in lists & known.slots.keys())
+    if holds_lists and _fits(known, labels, ontology):
         return known
     declared = ontology.slots()
     slots: dict[str, dict[str, Slot]] = defaultdict(dict)
     for key in dict.fromkeys([*declared, *labels]):
-        slots[key[0]][key[1]] = _with_aliases(_slot(labels[key], declared.get(key)), known, key)
+        slot = _slot(labels[key], declared.get(key), is_list=key in lists)
+        slots[key[0]][key[1]] = _with_aliases(slot, known, key)
     requests: dict[str, list[str]] = defaultdict(list)
     for domain, name in sorted({k for d in dialogues for t in d.turns for k in t.requests or ()}):
         requests[domain].append(name)
@@ -88,14 +93,20 @@ def _fits(schema: Schema, labels: Labels, ontology: Ontology) -> bool:
     strays = sum(values.total() for key, values in labels.items() if key not in schema.slots)
     # A large corpus always holds a few labels that are slips.
     return strays <= sum(values.total() for values in labels.values()) // 1000 and all(
-        sum(n for value, n in values.items() if schema.normalise(key, value) == value)
+        sum(n for value, n in values.items() if _is_spelt(schema, key, value))
         >= 0.9 * values.total()
         for key, values in labels.items()
-        if key in schema.slots and schema.slots[key].kind != "name"
+        if key in schema.slots and schema.slots[key].kind not in ("name", "list", "text")
     )
 
 
-def _slot(seen: Counter[str], declared: _OntologySlot | None) -> Slot:
+def _is_spelt(schema: Schema, key: Key, label: str) -> bool:
+    """Say whether a label suits its slot. A date or an amount may be labelled as it was typed."""
+    value = schema.normalise(key, label)
+    return value == label or (value is not None and schema.slots[key].kind in ("date", "amount"))
+
+
+def _slot(seen: Counter[str], declared: _OntologySlot | None, *, is_list: bool) -> Slot:
     listed = [value.lower() for value in declared.possible_values] if declared else []
     values = [
         value
@@ -103,21 +114,32 @@ def _slot(seen: Counter[str], declared: _OntologySlot | None) -> Slot:
         if "".join(form_of(value)) not in ("", DONTCARE, "donotcare")
     ]
 
-    def all_match(pattern: str) -> bool:
+    def all_match(kind: type[ValueKind]) -> bool:
         """Allow for one slip in fifty labels."""
-        strays = sum(max(1, seen[value]) for value in values if not re.fullmatch(pattern, value))
-        return bool(values) and strays <= seen.total() // 50
+        strays = accumulate(max(1, seen[value]) for value in values if not kind.recognises(value))
+        allowed = seen.total() // 50
+        return bool(values) and all(count <= allowed for count in strays)
 
     # If new values still turn up at the end of the labels, more will turn up in use.
     is_settled = sum(n == 1 for n in seen.values()) <= seen.total() // 50
     is_closed = declared.is_categorical if declared else is_settled and len(values) <= MOST_CHOICES
     kind: Kind = "name"
-    if all_match(r"([01]\d|2[0-3]):[0-5]\d"):
+    if is_list:
+        kind = "list"
+    elif all_match(Times):
         kind, values = "time", []
-    elif all_match(r"0|[1-9]\d?"):
+    elif all_match(Counts):
         kind, values = "count", [value for value in values if value.isdecimal()]
-    elif all_match("yes|no|true|false") or (values and is_closed):
+    elif all_match(Choices) or (values and declared and is_closed):
         kind = "closed"
+    elif all_match(Dates):
+        kind, values = "date", []
+    elif all_match(Amounts):
+        kind, values = "amount", []
+    elif values and is_closed:
+        kind = "closed"
+    elif all_match(Texts):
+        kind, values = "text", []
     return Slot(kind=kind, values=values)
 
 
@@ -125,8 +147,9 @@ def _with_aliases(slot: Slot, known: Schema, key: Key) -> Slot:
     """Keep the other spellings that `known` has for this slot, but defer to the new labels'."""
     if key not in known.slots:
         return slot
-    old, aliases = known.slots[key], {}
+    old, aliases, values = known.slots[key], {}, set(slot.values)
     for value, names in old.aliases.items():
-        if len(used := [name for name in (value, *names) if name in slot.values]) == 1:
+        if len(used := [name for name in (value, *names) if name in values]) == 1:
             aliases[used[0]] = [name for name in (value, *names) if name != used[0]]
-    return slot.model_copy(update={"aliases": aliases, "generic": old.generic, "cues": old.cues})
+    kept = {"aliases": aliases, "generic": old.generic, "cues": old.cues}
+    return slot.model_copy(update=kept | {"snap": old.snap and slot.kind == old.kind})

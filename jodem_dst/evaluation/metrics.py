@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import Key, State, Update, flatten, label
+from jodem_dst.core.state import Key, State, Update, Value, flatten, label
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.data.sgd.wording import as_said
 from jodem_dst.errors import JodemError
@@ -17,7 +17,7 @@ def percent(part: float, whole: float) -> float | None:
     return 100 * part / whole if whole else None
 
 
-def scored(schema: Schema, state: State) -> dict[Key, str]:
+def scored(schema: Schema, state: State) -> dict[Key, Value]:
     """Leave out the domains that the schema does not score."""
     domains = schema.domains
     return {k: v for k, v in state.items() if k[0] not in domains or domains[k[0]].scored}
@@ -59,20 +59,22 @@ class Scorer:
     def add(self, conversation: Conversation, updates: Sequence[Update]) -> None:
         self.dialogues += 1
         updates = as_said(conversation, updates)
-        domains = conversation.domain_labels((conversation.schema or self.schema).domains)
+        schema = conversation.schema or self.schema
+        domains = conversation.domain_labels(schema.domains)
         for turn, update, domain in zip(conversation.turns, updates, domains, strict=True):
             if turn.state is not None:
-                self.add_state(flatten(update.state), turn.state)
+                self.add_state(flatten(update.state), turn.state, schema)
             if turn.requests is not None:
                 self.requests.add_sets(set(update.requests), set(turn.requests))
             if domain and update.domain:
                 self.domains += 1
                 self.domains_right += domain == update.domain
 
-    def add_state(self, predicted: State, gold: State) -> set[Key]:
+    def add_state(self, predicted: State, gold: State, schema: Schema | None = None) -> set[Key]:
         """Count one turn's state, and return its wrong slots."""
-        predicted, gold = scored(self.schema, predicted), scored(self.schema, gold)
-        wrong = wrong_slots(predicted, gold)
+        schema = schema or self.schema
+        predicted, gold = scored(schema, predicted), scored(schema, gold)
+        wrong = wrong_slots(predicted, gold, schema=schema)
         self.turns += 1
         self.joint += not wrong
         self.joint_exact += not wrong_slots(predicted, gold, exact)
@@ -112,9 +114,10 @@ def judged_changes(
 ) -> Iterator[tuple[float, bool]]:
     """Yield each change's confidence, and whether its turn's label agrees with it."""
     for conversation, updates in tracked:
+        own = conversation.schema or schema
         for turn, update in zip(conversation.turns, as_said(conversation, updates), strict=True):
             if turn.state is not None:
-                wrong = wrong_slots(flatten(update.state), turn.state)
+                wrong = wrong_slots(flatten(update.state), turn.state, schema=own)
                 for change in update.changes:
-                    if (conversation.schema or schema).domains[change.domain].scored:
+                    if own.domains[change.domain].scored:
                         yield change.confidence, (change.domain, change.slot) not in wrong

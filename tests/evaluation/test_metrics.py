@@ -1,10 +1,11 @@
 import pytest
 
+from jodem_dst.core.schema import Schema
 from jodem_dst.core.state import Update, nest
 from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_dst.data.multiwoz import multiwoz_schema
 from jodem_dst.evaluation.matching import exact, normalised
-from jodem_dst.evaluation.metrics import score
+from jodem_dst.evaluation.metrics import Scorer, score
 
 AREA, NAME, PHONE = ("hotel", "area"), ("hotel", "name"), ("hotel", "phone")
 
@@ -48,3 +49,20 @@ def test_every_metric_on_a_worked_example():
             "turns": 2,
         }
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "prediction", "label", "is_right"),
+    [
+        ("list", ["ham", "olives"], ["Olives", "ham"], True),
+        ("list", ["ham"], ["olives", "ham"], False),
+        ("list", ["ham", "olives"], ["ham"], False),
+        ("amount", "10 GBP", "a tenner", True),
+        ("amount", "12.50 USD", "1250 USD", False),
+        ("date", "2026-03-03", "3 March 2026", True),
+        ("date", "1/12", "11/2", False),
+    ],
+)
+def test_lists_dates_and_amounts_are_compared_as_values(kind, prediction, label, is_right):
+    scorer = Scorer(Schema(domains={"d": {"slots": {"s": {"kind": kind}}}}))
+    assert (not scorer.add_state({("d", "s"): prediction}, {("d", "s"): label})) == is_right

@@ -35,7 +35,7 @@ _MEASURES = {
     "%": "%|per ?cent",
 }
 _SLANG = {"tenner": "10 quid", "fiver": "5 quid", "nothing": "0"}
-_VOCABULARY = [*numbers.WORDS, *"dollars dollar pounds euros rupees".split()]
+_VOCABULARY = [*numbers.WORDS, *"dollars dollar pounds pound euros euro rupees rupee".split()]
 _HEDGES = re.compile(
     r"^(?:(?:about|around|roughly|approx(?:imately)?|exactly|just|only|maybe|say|like|nearly|almost"
     r"|under|over|below|above|up to|at (?:most|least)|(?:no |not )?(?:more|less) than|max(?:imum)?"
@@ -88,7 +88,7 @@ class Amounts(ValueKind):
         if len(text) > LONGEST_SPAN:
             return None
         text, context = numbers.widen(text, context, _MENTION)
-        found = self._read(text, context) or self._read(fix_typos(text, _VOCABULARY), context)
+        found = self._read(fix_typos(text, _VOCABULARY), context)
         return str(found) if found and found.number in self._bounds else None
 
     def find(self, text: str, value: str) -> list[Range]:

@@ -86,7 +86,7 @@ _DATE = re.compile(
 _LEADING = re.compile(
     r"^(?:(?:at|by|for|around|about|approx(?:imately)?|roughly|say|maybe|like|just|exactly|so|gone"
     r"|after|before|from|until|till?|to|not|no|later than|earlier than|make it|a|leaving|leave"
-    r"|arriving|arrive|sometime|round|nearly|almost|starting)\b[ .]*|[@~] ?)+"
+    r"|arriving|arrive|arr|dep|sometime|round|nearly|almost|starting)\b[ .]*|[@~] ?)+"
 )
 _TRAILING = re.compile(
     r"(?<![a-z])(?:o ?'? ?clock|ish|sharp|exactly|on the dot|or so|or (?:later|earlier)|please|pls"
@@ -211,7 +211,7 @@ def settle(clock: Clock, context: Context, earliest: int) -> int:
         nearer, distance = min(
             map(clock.nearest, others), key=lambda p: p[1], default=(0, WHOLE_DAY)
         )
-        if distance <= _CLOSE and nearer >= 5 * 60:
+        if distance <= (_CLOSE if nearer >= 60 * WAKING_HOUR else _CLOSE // 2):
             return nearer
     return clock.first_from(earliest)
 

@@ -35,8 +35,9 @@ _IN_WORDS = {
 }
 _LEADING = re.compile(
     r"^(?:(?:just|only|for|about|around|roughly|approx(?:imately)?|exactly|maybe|so|all|say|make it"
-    r"|at least|at most|up to|max(?:imum)?(?: of)?|min(?:imum)?(?: of)?|no more than|we are|we're|lives?|just the"
-    r"|it's|there (?:are|will be)|(?:a )?(?:party|group|table|family|total|team) (?:of|for)) )+"
+    r"|at least|at most|(?:up|down) to|max(?:imum)?(?: of)?|min(?:imum)?(?: of)?|no more than"
+    r"|we are|we're|lives?|it's|there (?:are|will be)|the(?= once)"
+    r"|(?:a )?(?:party|group|table|family|total|team) (?:of|for)) )+"
 )
 _TRAILING = re.compile(
     r"(?:,? (?:only|please|pls|in total|total|in all|altogether|ish|or so|or more|each|max"

@@ -98,7 +98,7 @@ class Dates(ValueKind):
 
     @classmethod
     def recognises(cls, label: str) -> bool:
-        return not label.isdigit() and cls().normalise(label) is not None
+        return not re.fullmatch(r"[\d.]{,6}|\d+", label) and cls().normalise(label) is not None
 
     def _read(self, text: str, typed: str, context: Context) -> str | None:
         digits = numbers.in_digits(text)

@@ -38,7 +38,7 @@ class Texts(ValueKind):
 
     @classmethod
     def recognises(cls, label: str) -> bool:
-        return bool(_EMAIL.fullmatch(label)) or any(map(str.isdigit, label))
+        return bool(_EMAIL.fullmatch(label)) or (len(label) > 3 and any(map(str.isdigit, label)))
 
 
 def _reshuffle(word: str, rng: Random) -> str:

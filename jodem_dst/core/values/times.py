@@ -100,7 +100,9 @@ def _add(minutes: int, length: durations.Duration) -> int | None:
 
 
 def _is_something_else(text: str, context: Context) -> bool:
-    """Say whether the words beside a bare number make it a price, a date or a count."""
+    """Say whether a bare number is a price, a date or a count, as the words beside it show."""
+    if re.search(r"\d,\d{3}", text):
+        return True
     if not re.fullmatch(rf"[\d.]+|{numbers.SPOKEN}", text.lower()):
         return False
     return units.is_price_or_date(context) or bool(units.following(context))

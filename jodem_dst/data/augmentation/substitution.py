@@ -22,9 +22,11 @@ def known_value(schema: Schema, keys: Sequence[Key], rng: Random) -> str | None:
     """Draw a value that the schema allows for all of `keys`."""
     if schema.slots[keys[0]].kind == "time":
         return f"{rng.randrange(10, 23)}:{rng.choice((0, 15, 30, 45)):02}"
-    shared = set.intersection(*(set(schema.values(key)) for key in keys))
-    spoken = sorted(value for value in shared if value.lower() not in _UNSPOKEN)
-    return rng.choice(spoken) if spoken else None
+    # Drawing and checking costs the same however many values a slot has.
+    fewest = min(map(schema.values, keys), key=len)
+    drawn = (rng.choice(fewest) for _ in range(20 if fewest else 0))
+    shared = (value for value in drawn if all(schema.knows(key, value) for key in keys))
+    return next((value for value in shared if value.lower() not in _UNSPOKEN), None)
 
 
 def substitute(

@@ -42,6 +42,14 @@ SCHEMA = multiwoz_schema()
         ("train-day", "thrusday", "thursday"),
         ("hotel-book people", "twenty-one", "21"),
         ("hotel-book people", "7pm", None),
+        ("hotel-book stay", "for a fortnight", "14"),
+        ("hotel-book stay", "2 rooms", None),
+        ("hotel-stars", "9 stars", None),
+        ("restaurant-name", "Golden Horse", "golden horse"),
+        ("restaurant-book time", "7", "19:00"),
+        ("restaurant-book time", "seven thirty in the evening", "19:30"),
+        ("train-arrive by", "arr by 5pm", "17:00"),
+        ("train-departure", "cambrige", "cambridge"),
     ],
 )
 def test_typed_text_gets_the_databases_spelling(slot, typed, value):
@@ -76,6 +84,8 @@ def test_a_spoken_number_reads_back(number):
         ('{"domains": {}}', "at least one slot"),
         ('{"domains": {"a": {"slots": {"b": {"kind": "closed"}}}}}', "needs a list of values"),
         ('{"domains": {"a": {"slots": {"b": {"knid": "name"}}}}}', "knid"),
+        ('{"domains": {"a": {"slots": {"b": {"max": 3}}}}}', "kind count or amount"),
+        ('{"domains": {"a": {"slots": {"b": {"kind": "count", "min": 3, "max": 2}}}}}', "above"),
         ('{"domains":\n{', "line 2"),
     ],
 )
