@@ -251,7 +251,7 @@ def test_the_commands_print_and_score_the_words_as_said(archive, jodem, monkeypa
     options = archive, "--split", "dev"
     rows = jodem("track", *options, "--json").lines()
     assert rows[0]["state"]["Ferries_1"]["sailing_time"] == "six in the evening"
-    assert "Ferries_1-riders" in jodem("track", *options, "--csv").out.splitlines()[0]
     result = jodem("evaluate", *options, "--json").json()
     assert result["service_accuracy"] == {"Clock_1": 100, "Ferries_1": 100}
     assert "SGD's rule" in jodem("evaluate", *options).out
+    assert "Ferries_1-riders" in jodem("track", *options, "--csv").out.splitlines()[0]
