@@ -41,7 +41,9 @@ def validate(data: Path, model: Path | None = None, show: str = "", only: str = 
                 if turn.rejected is not None:
                     refused = {(domain, slot) for domain, slot, _ in update.rejected}
                     rejections.add_sets(refused, {key for key, _ in turn.rejected})
-        error = (calibration(judged_changes(tracker.schema, tracked)) or {}).get("expected_calibration_error")
+        error = (calibration(judged_changes(tracker.schema, tracked)) or {}).get(
+            "expected_calibration_error"
+        )
         figures = 100 * fmean(right), requests.value, acts.value, rejections.value, error
         rows.append([name, len(right), *map(cell_text, figures)])
     print_table(["set", "turns", "JGA", "request F1", "act F1", "rejection F1", "ECE"], rows)
@@ -58,7 +60,9 @@ def _wrong(tracker: Tracker, tracked: Tracked, *, is_strict: bool) -> list[set[K
 
 def _show(tracked: Tracked, wrong: list[set[Key]]) -> None:
     conversation, updates = tracked
-    for turn, update, now, before in zip(conversation.turns, updates, wrong, [set(), *wrong], strict=False):
+    for turn, update, now, before in zip(
+        conversation.turns, updates, wrong, [set(), *wrong], strict=False
+    ):
         got, wanted = flatten(update.state), turn.state or {}
         if new := [f"{label(k)}: {got.get(k)} for {wanted.get(k)}" for k in sorted(now - before)]:
             print(f"{turn.system[-140:]!r} {turn.user!r} -> {'; '.join(new)}")

@@ -25,6 +25,10 @@ from jodem_dst.training.plan import Item, Step, deal
 
 LONGEST_DIALOGUE = 32
 """In turns. Attention over a whole dialogue is quadratic, so a longer one is learnt in parts."""
+_TEACHES_ENCODER = 0.3
+"""The share of varied schemas whose descriptions pass a gradient back, which costs time."""
+_DESCRIPTION_COST = 0.42
+"""What a token of a description then costs, on average, beside one of a turn."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Group:
     examples: list[Example]
     texts: Sequence[Chunk] = ()
     index: SchemaIndex[NDArray[np.int64]] | None = None
+    teaches_encoder: bool = False
 
 
 class Examples:
@@ -100,11 +105,9 @@ class Examples:
 
     def plan(self, seed: str, batch_tokens: int, processes: int) -> list[Step]:
         """Deal one epoch into steps."""
-        overheads = [
-            sum(2 + _size(text) for text in schema_texts(schema)[0])
-            * self._config.network.is_described
-            for schema in self._schemas
-        ]
+        share = _DESCRIPTION_COST * self._config.network.is_described
+        sizes = (sum(2 + _size(text) for text in schema_texts(s)[0]) for s in self._schemas)
+        overheads = [round(share * size) for size in sizes]
         repeats = [source.repeats for source in self._sources]
         return deal(self._items, repeats, overheads, batch_tokens, processes, Random(seed))
 
@@ -115,9 +118,9 @@ class Examples:
             if items[0].schema:
                 schema = vary_schema(self._schemas[items[0].schema], self._schemas[1:], rng)
                 texts = self._describe(schema, rewording(rng))
-            groups.append(
-                Group(schema, [self._example(item, schema, rng) for item in items], *texts)
-            )
+            examples = [self._example(item, schema, rng) for item in items]
+            teaches = bool(items[0].schema) and rng.random() < _TEACHES_ENCODER
+            groups.append(Group(schema, examples, *texts, teaches))
         return groups
 
     def _example(self, item: Item, schema: Schema, rng: Random) -> Example:

@@ -2,14 +2,12 @@
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from statistics import fmean
 
 import torch
 from accelerate import Accelerator
 from torch import Tensor
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from jodem_dst.errors import JodemError
 from jodem_dst.model.config import TrainingConfig
@@ -44,6 +42,8 @@ class Loop:
             plan = self.examples.plan(f"{self.seed}/{epoch}", self.batch_tokens, world)
             steps += [(epoch, batches[accelerator.process_index]) for batches in plan]
         self.network.to(accelerator.device)
+        if accelerator.device.type == "cpu":  # The fused kernel's backward pass is slower there.
+            self.network.encoder.set_attn_implementation("eager")
         plain_optimizer = self._optimizer()
         done = checkpoint.restore(self.network, plain_optimizer)
         model, optimizer = accelerator.prepare(Learner(self.network, self.config), plain_optimizer)
@@ -107,11 +107,8 @@ class Loop:
         self, model: torch.nn.Module, optimizer: torch.optim.Optimizer, groups: Sequence[Group]
     ) -> float:
         """Take one step, and return its loss."""
-        is_cpu = self.accelerator.device.type == "cpu"
         try:
-            # On a CPU, the fused attention kernel's backward pass is the slower one.
-            with sdpa_kernel(SDPBackend.MATH) if is_cpu else nullcontext():
-                loss = model.train()(groups)
+            loss = model.train()(groups)
             self.accelerator.backward(loss * TOKENS_A_TURN / self.batch_tokens)
         except torch.OutOfMemoryError:
             raise JodemError(

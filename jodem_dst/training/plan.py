@@ -6,8 +6,8 @@ from math import ceil
 from random import Random
 from typing import NamedTuple
 
-GROUP_TOKENS = 450
-"""The dialogues of a group share a schema and a call to the heads."""
+GROUP_TOKENS = 560
+"""The dialogues of a group share the encoding of a schema, and a call to the heads."""
 _POOL = 400
 """How many dialogues are sorted by length together."""
 
@@ -34,53 +34,58 @@ def deal(
     processes: int,
     rng: Random,
 ) -> list[Step]:
-    """Return an epoch's steps. `overheads` are the tokens of each schema's descriptions."""
+    """Return an epoch's steps. `overheads` are the cost of each schema's descriptions, in tokens."""
     alike: dict[tuple[int, int], list[Item]] = defaultdict(list)
     for item in items:
-        alike[item.source, item.schema].append(item)
-    groups = [
-        group
-        for (source, _), members in alike.items()
-        for done in range(ceil(repeats[source]))
-        for group in _groups(members, min(GROUP_TOKENS, batch_tokens), rng)
-        if rng.random() < repeats[source] - done
-    ]
+        for done in range(ceil(repeats[item.source])):
+            if rng.random() < repeats[item.source] - done:
+                alike[done, item.schema].append(item)
+    size = min(GROUP_TOKENS, batch_tokens)
+    groups = [group for members in alike.values() for group in _groups(members, size, rng)]
     rng.shuffle(groups)
 
-    def cost(group: list[Item]) -> int:
-        schema = group[0].schema
-        return sum(item.tokens for item in group) + (overheads[schema] if schema else 0)
-
     # Groups under the model's own schema go together, to encode its descriptions once.
-    ordered = []
-    for is_own, budget in ((True, batch_tokens), (False, batch_tokens + overheads[0])):
-        batches: list[list[list[Item]]] = []
-        size = budget
-        for group in (group for group in groups if (group[0].schema == 0) == is_own):
-            if size + cost(group) / 2 > budget:
-                batches.append([])
-                size = 0
-            batches[-1].append(group)
-            size += cost(group)
-        ordered += sorted(batches, key=lambda batch: sum(map(cost, batch)))
-    count = ceil(len(ordered) / processes)
+    batches = [
+        batch
+        for is_own in (True, False)
+        for batch in _fill([g for g in groups if (g[0].schema == 0) == is_own], batch_tokens)
+    ]
+    rng.shuffle(batches)
+    batches.sort(key=lambda batch: _cost(batch, overheads))
     steps = [
-        [ordered[(at + process * count) % len(ordered)] for process in range(processes)]
-        for at in range(count)
+        [batches[(at + process) % len(batches)] for process in range(processes)]
+        for at in range(0, len(batches), processes)
     ]
     rng.shuffle(steps)
     return steps
 
 
+def _cost(batch: list[list[Item]], overheads: Sequence[int]) -> int:
+    schemas = {group[0].schema for group in batch}
+    return sum(item.tokens for g in batch for item in g) + sum(overheads[s] for s in schemas)
+
+
+def _fill(groups: list[list[Item]], tokens: int) -> Iterator[list[list[Item]]]:
+    batch: list[list[Item]] = []
+    size = 0
+    for group in groups:
+        if batch and size + sum(item.tokens for item in group) / 2 > tokens:
+            yield batch
+            batch, size = [], 0
+        batch.append(group)
+        size += sum(item.tokens for item in group)
+    if batch:
+        yield batch
+
+
 def _groups(members: Sequence[Item], tokens: int, rng: Random) -> Iterator[list[Item]]:
     order = rng.sample(members, len(members))
     for at in range(0, len(order), _POOL):
-        group: list[Item] = []
-        size = 0
-        for item in sorted(order[at : at + _POOL], key=lambda item: item.tokens):
-            if group and size + item.tokens / 2 > tokens:
-                yield group
-                group, size = [], 0
-            group.append(item)
-            size += item.tokens
-        yield group
+        pool = sorted(order[at : at + _POOL], key=lambda item: item.tokens)
+        total = sum(item.tokens for item in pool)
+        groups: list[list[Item]] = [[] for _ in range(max(1, round(total / tokens)))]
+        before = 0
+        for item in pool:
+            groups[(2 * before + item.tokens) * len(groups) // (2 * total)].append(item)
+            before += item.tokens
+        yield from filter(None, groups)

@@ -40,7 +40,11 @@ class DistanceBias(nn.Module):
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
     """Multi-head attention on [dialogues, length, width] tensors."""
     query, key, value = (x.unflatten(-1, (HEADS, -1)).transpose(1, 2) for x in (query, key, value))
-    mixed = nn.functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
+    bias = bias.to(query.dtype)
+    if query.requires_grad and query.is_cpu:  # There, the library's backward pass is slower.
+        mixed = (query * query.shape[-1] ** -0.5 @ key.mT + bias).softmax(-1) @ value
+    else:
+        mixed = nn.functional.scaled_dot_product_attention(query, key, value, bias)
     # Kernels differ in how they lay out the result, and an exported graph must not assume one.
     return mixed.transpose(1, 2).clone(memory_format=torch.contiguous_format).flatten(2)
 

@@ -11,7 +11,7 @@ from torch import Tensor
 from jodem_dst.model.descriptions import SchemaIndex
 from jodem_dst.model.inputs import Chunk, Role
 
-ROW = 96
+ROW = 64
 """In tokens. Wider rows are fuller, but attention within a row is quadratic."""
 
 
