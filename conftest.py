@@ -14,7 +14,7 @@ from hypothesis import settings
 
 from jodem_dst import Tracker
 from jodem_dst.cli import main
-from jodem_pipelines.install import missing_parts
+from jodem_pipelines.setup.install import missing_parts
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")

@@ -18,7 +18,7 @@ from jodem_dst import Tracker
 from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_dst.data.readers import read_dialogues
 from jodem_dst.inference.runtimes import find_device
-from jodem_pipelines.install import missing_parts
+from jodem_pipelines.setup.install import missing_parts
 
 Rows = Iterator[tuple[str, str, str]]
 LIVE_DIALOGUES = 200

@@ -12,10 +12,10 @@ from jodem_dst.convlab import JoDeMDST
 from jodem_dst.core.state import Key, State, flatten, nest
 from jodem_dst.tracker import Tracker
 from jodem_pipelines.database import Database
-from jodem_pipelines.outcomes import Outcome
-from jodem_pipelines.rule_policy import RuleBot
-from jodem_pipelines.session import Session
-from jodem_pipelines.users import Voice
+from jodem_pipelines.policies.rule import RuleBot
+from jodem_pipelines.simulation.outcomes import Outcome
+from jodem_pipelines.simulation.session import Session
+from jodem_pipelines.simulation.users import Voice
 
 APOLOGY = "Sorry, my policy failed on that. I have kept what you said, so please go on."
 _SURE_OF_DOMAIN = 0.9

@@ -11,7 +11,7 @@ from typing import Any
 from jodem_dst.core.state import DONTCARE
 from jodem_pipelines.compat import Act
 from jodem_pipelines.database import Database
-from jodem_pipelines.rule_policy import RuleBot
+from jodem_pipelines.policies.rule import RuleBot
 
 _PLACES = ("attraction", "hotel", "restaurant")
 _ROUTES = {"taxi": ("departure", "destination"), "train": ("departure", "destination", "day")}

@@ -8,8 +8,8 @@ from jodem_demo.page import Page
 from jodem_dst.errors import JodemError
 from jodem_dst.tracker import Tracker
 from jodem_dst.utils.terminal import say
-from jodem_pipelines.install import missing_parts
-from jodem_pipelines.setups import fits_multiwoz, quiet_convlab
+from jodem_pipelines.setup.install import missing_parts
+from jodem_pipelines.simulation.setups import fits_multiwoz, quiet_convlab
 
 _BOTH_SIDES = "There is no bot, so type both sides. "
 

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from jodem_pipelines.rule_policy import RuleBot
-    from jodem_pipelines.simulation import simulate
+    from jodem_pipelines.policies.rule import RuleBot
+    from jodem_pipelines.simulation.run import simulate
 
 __all__ = ["RuleBot", "simulate"]
-_MODULES = {"RuleBot": "rule_policy", "simulate": "simulation"}
+_MODULES = {"RuleBot": "policies.rule", "simulate": "simulation.run"}
 
 
 def __getattr__(name: str) -> object:

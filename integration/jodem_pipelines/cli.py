@@ -15,7 +15,7 @@ def setup_convlab(
     ] = None,
 ) -> None:
     """Make ConvLab runnable: its packages and its data. Safe to run twice."""
-    from jodem_pipelines.install import set_up
+    from jodem_pipelines.setup.install import set_up
 
     set_up(data)
 
@@ -40,8 +40,8 @@ def simulate(
     """Judge a tracker end to end, against ConvLab's simulated user."""
     from jodem_dst.utils.files import check_output
     from jodem_dst.utils.terminal import say
-    from jodem_pipelines.setups import Setup
-    from jodem_pipelines.simulation import figures, play
+    from jodem_pipelines.simulation.run import figures, play
+    from jodem_pipelines.simulation.setups import Setup
 
     check_output(report)
     setup, outcomes = Setup(user, policy, tracker, model, device, wording), []
@@ -58,7 +58,7 @@ def simulate(
     if crashes := result["crashes"]:
         say(f"{len(crashes)} crashed, and count as failed. The first: {crashes[0]['error']}")
     if report:
-        from jodem_pipelines.report import write
+        from jodem_pipelines.simulation.report import write
 
         write(report, result, outcomes)
     if len(outcomes) < dialogues:
@@ -67,7 +67,7 @@ def simulate(
 
 def _print(result: dict[str, Any]) -> None:
     from jodem_dst.utils.terminal import print_table, say
-    from jodem_pipelines.report import overview
+    from jodem_pipelines.simulation.report import overview
 
     section = overview(result)
     say(section.text)

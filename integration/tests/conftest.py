@@ -17,7 +17,7 @@ def dst(tracker):
 @pytest.fixture
 def session(dst):
     from jodem_pipelines import RuleBot
-    from jodem_pipelines.session import Session
-    from jodem_pipelines.users import Voice
+    from jodem_pipelines.simulation.session import Session
+    from jodem_pipelines.simulation.users import Voice
 
     return Session(Voice(), lambda user: dst, RuleBot())

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from jodem_dst.data.multiwoz.act_names import LEGACY_SLOTS
-from jodem_pipelines import install
 from jodem_pipelines.compat import normalize_domain_slot_value, reverse_da
+from jodem_pipelines.setup import install
 
 
 @pytest.fixture

@@ -4,10 +4,12 @@ from pathlib import Path
 import pytest
 
 from jodem_dst.data.readers import read_dialogues
-from jodem_pipelines import install, simulate, simulation
-from jodem_pipelines.outcomes import Exchange, Outcome, summarise, wilson
-from jodem_pipelines.report import write
-from jodem_pipelines.setups import Setup, unseen_wording
+from jodem_pipelines import simulate
+from jodem_pipelines.setup import install
+from jodem_pipelines.simulation import run as simulation
+from jodem_pipelines.simulation.outcomes import Exchange, Outcome, summarise, wilson
+from jodem_pipelines.simulation.report import write
+from jodem_pipelines.simulation.setups import Setup, unseen_wording
 
 
 @pytest.mark.parametrize(

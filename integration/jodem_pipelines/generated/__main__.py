@@ -16,9 +16,9 @@ from jodem_dst.utils.files import replacing
 from jodem_pipelines.generated.requests import RequestLabeller
 from jodem_pipelines.generated.templates import HeldOut, user_templates
 from jodem_pipelines.generated.typed import typed_dialogues
-from jodem_pipelines.install import require_convlab
-from jodem_pipelines.setups import quiet_convlab
-from jodem_pipelines.wording import Wording
+from jodem_pipelines.setup.install import require_convlab
+from jodem_pipelines.simulation.setups import quiet_convlab
+from jodem_pipelines.simulation.wording import Wording
 
 
 def training_log(corpus: Path, simulated: int, typed: int) -> Iterator[Conversation]:

@@ -9,7 +9,7 @@ from jodem_dst.core.state import Key, State
 from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_dst.data.multiwoz.act_names import unified_slot
 from jodem_pipelines.generated.templates import Template, squash
-from jodem_pipelines.keywords import BYE, THANKS, domains_named, slots_asked
+from jodem_pipelines.simulation.keywords import BYE, THANKS, domains_named, slots_asked
 
 
 class RequestLabeller:

@@ -9,12 +9,12 @@ from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_dst.data.multiwoz.act_text import act_text
 from jodem_dst.data.spelling import UNSURE
 from jodem_pipelines.generated.templates import HeldOut
-from jodem_pipelines.oracle import OracleDST
-from jodem_pipelines.outcomes import Outcome
-from jodem_pipelines.rule_policy import RuleBot
-from jodem_pipelines.session import TRAINING_SEEDS, Session
-from jodem_pipelines.users import Voice
-from jodem_pipelines.wording import Wording
+from jodem_pipelines.policies.rule import RuleBot
+from jodem_pipelines.simulation.oracle import OracleDST
+from jodem_pipelines.simulation.outcomes import Outcome
+from jodem_pipelines.simulation.session import TRAINING_SEEDS, Session
+from jodem_pipelines.simulation.users import Voice
+from jodem_pipelines.simulation.wording import Wording
 
 _LONGEST = 14
 

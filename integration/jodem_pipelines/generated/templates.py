@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.errors import JodemError
-from jodem_pipelines.install import convlab_root
+from jodem_pipelines.setup.install import convlab_root
 
 PLACEHOLDER = re.compile(r"#[A-Z]+-[A-Z]+-[A-Z]+#")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from jodem_dst.core.state import label
 from jodem_dst.evaluation.reports import Section, write_report
-from jodem_pipelines.outcomes import Exchange, Outcome
+from jodem_pipelines.simulation.outcomes import Exchange, Outcome
 
 _CAPTION = "{dialogues} dialogues: user {user}, policy {policy}, tracker {tracker}, seed {seed}."
 _FIGURES = {

@@ -11,7 +11,7 @@ from jodem_dst.core.state import DONTCARE, Key, State
 from jodem_dst.core.values.numbers import SPOKEN
 from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_pipelines.compat import Act
-from jodem_pipelines.keywords import DOMAINS, domains_named, slots_asked
+from jodem_pipelines.simulation.keywords import DOMAINS, domains_named, slots_asked
 
 Meaning = tuple[str, str, str, str]
 """An act whose value, if the sentence spells it out, is left open."""

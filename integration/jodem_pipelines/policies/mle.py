@@ -19,10 +19,10 @@ from safetensors.torch import load_file, save_file
 from jodem_dst.utils.files import atomic_path, cache_folder
 from jodem_dst.utils.terminal import progress, say
 from jodem_pipelines.compat import Act
-from jodem_pipelines.oracle import OracleDST
-from jodem_pipelines.rule_policy import RuleBot
-from jodem_pipelines.session import TRAINING_SEEDS, Session
-from jodem_pipelines.users import Voice
+from jodem_pipelines.policies.rule import RuleBot
+from jodem_pipelines.simulation.oracle import OracleDST
+from jodem_pipelines.simulation.session import TRAINING_SEEDS, Session
+from jodem_pipelines.simulation.users import Voice
 
 FORMAT = 1
 DIALOGUES, EPOCHS, WIDTH = 1200, 30, 100

@@ -13,9 +13,9 @@ from convlab.policy.rule.multiwoz import RulePolicy
 
 from jodem_dst.core.state import State, flatten
 from jodem_pipelines.compat import Act, mend_agenda
-from jodem_pipelines.oracle import true_state
-from jodem_pipelines.outcomes import Exchange, Outcome
-from jodem_pipelines.users import Voice
+from jodem_pipelines.simulation.oracle import true_state
+from jodem_pipelines.simulation.outcomes import Exchange, Outcome
+from jodem_pipelines.simulation.users import Voice
 
 MAX_TURNS = 40
 TRAINING_SEEDS = 2**40

@@ -15,11 +15,11 @@ from joblib import Parallel, delayed
 from jodem_dst.errors import JodemError
 from jodem_dst.utils.files import check_output
 from jodem_dst.utils.terminal import progress
-from jodem_pipelines.outcomes import Outcome, summarise
-from jodem_pipelines.setups import Setup, quiet_convlab
+from jodem_pipelines.simulation.outcomes import Outcome, summarise
+from jodem_pipelines.simulation.setups import Setup, quiet_convlab
 
 if TYPE_CHECKING:
-    from jodem_pipelines.session import Session
+    from jodem_pipelines.simulation.session import Session
 
 
 def simulate(
@@ -45,7 +45,7 @@ def simulate(
     outcomes = list(play(setup, dialogues, seed, processes))
     result = figures(setup, seed, outcomes)
     if page:
-        from jodem_pipelines.report import write
+        from jodem_pipelines.simulation.report import write
 
         write(page, result, outcomes)
     return result

@@ -8,7 +8,7 @@ from convlab.nlg.template.multiwoz import TemplateNLG
 
 from jodem_dst.data.augmentation.noise import add_noise
 from jodem_pipelines.compat import Act
-from jodem_pipelines.wording import Wording
+from jodem_pipelines.simulation.wording import Wording
 
 
 class Voice(NLG):

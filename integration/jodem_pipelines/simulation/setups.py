@@ -16,11 +16,11 @@ from jodem_dst.inference.runtimes import find_device
 from jodem_dst.model.folder import Folder
 from jodem_dst.utils.class_paths import load_tracker
 from jodem_dst.utils.terminal import say
-from jodem_pipelines.install import require_convlab
+from jodem_pipelines.setup.install import require_convlab
 
 if TYPE_CHECKING:
-    from jodem_pipelines.session import Session
-    from jodem_pipelines.wording import Wording
+    from jodem_pipelines.simulation.session import Session
+    from jodem_pipelines.simulation.wording import Wording
 
 USERS, POLICIES = ("templates", "noisy", "human"), ("rule", "mle")
 _TRACKERS, _WORDINGS = ("jodem", "oracle"), ("test", "validation")
@@ -79,13 +79,13 @@ class Setup:
                 )
 
     def session(self) -> "Session":
-        from jodem_pipelines.rule_policy import RuleBot
-        from jodem_pipelines.session import Session
-        from jodem_pipelines.users import Voice
+        from jodem_pipelines.policies.rule import RuleBot
+        from jodem_pipelines.simulation.session import Session
+        from jodem_pipelines.simulation.users import Voice
 
         wording = unseen_wording(self.wording) if self.user == "human" else None
         if self.policy == "mle":
-            from jodem_pipelines.mle_policy import load_policy
+            from jodem_pipelines.policies.mle import load_policy
 
             policy = load_policy()
         else:
@@ -96,7 +96,7 @@ class Setup:
         from convlab.dst.rule.multiwoz import RuleDST
 
         from jodem_dst.convlab import JoDeMDST
-        from jodem_pipelines.oracle import OnActs, OracleDST
+        from jodem_pipelines.simulation.oracle import OnActs, OracleDST
 
         if self.tracker == "jodem":
             return JoDeMDST(self.model, self.device)
@@ -112,7 +112,7 @@ class Setup:
 def unseen_wording(split: str) -> "Wording":
     """Return a held-out split's sentences, less those that training could have seen."""
     from jodem_pipelines.generated.templates import PLACEHOLDER, user_templates
-    from jodem_pipelines.wording import Wording
+    from jodem_pipelines.simulation.wording import Wording
 
     corpus = require_convlab()
     wording = Wording(multiwoz_schema(), read_dialogues(corpus, [split]))

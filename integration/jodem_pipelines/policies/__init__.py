@@ -1,0 +1,1 @@
+"""System policies that work with the tracker's states."""
