@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from jodem_dst.core.values.base import Context
 
-_FACTORS = {"double|twice as many|twice as much|twice that": 2, "triple|treble": 3}
-_FACTORS_OF_OLD = {**_FACTORS, "halve|half(?= of| that| as m| it|$)": Decimal("0.5")}
+_FACTORS = {
+    "double|twice as many|twice as much|twice that": "2",
+    "triple|treble": "3",
+    "halve|half(?= of| that| as m| it|$)": "0.5",
+}
 _LESS = re.compile(
     r"\b(?:fewer|less|minus|shorter|smaller|lower|cheaper|cooler|colder|earlier|sooner|younger|narrower|back|down|off|remove[ds]?"
     r"|subtract|reduce[ds]?|decrease[ds]?|drop(?:ped|s)?(?: out)?|lose|knock|cut|without"
@@ -45,7 +48,7 @@ class Step(NamedTuple):
 
 def step(text: str, context: Context) -> Step | None:
     """Read `text`, whose numbers are in digits, as a change. Return None if it is none."""
-    for words, factor in _FACTORS_OF_OLD.items():
+    for words, factor in _FACTORS.items():
         rest = r"(?: (?:it|that|them|up|of (?:it|that|them|us)|as \w+|(?:the|that) \w+))?"
         if re.fullmatch(rf"(?:make it )?(?:{words}){rest}", text):
             return Step(Decimal(factor))

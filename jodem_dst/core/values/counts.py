@@ -86,7 +86,7 @@ class Counts(ValueKind):
         if value := self._aliases.get(form_of(text)):
             return value
         number = self._number(text, context)
-        if number is None or number < 0 or number % 1 or number not in self._bounds:
+        if number is None or not 0 <= number < 10**15 or number % 1 or number not in self._bounds:
             return None
         return str(int(number))
 

@@ -106,7 +106,8 @@ class Dates(ValueKind):
         if re.fullmatch(r"(?:on )?the \d\d?", digits):
             words += "th"
         if context.old and (length := durations.move(words, context)):
-            return None if context.is_repeat else self._move(context.old, length) or typed
+            moved = self._move(context.old, length) or (typed if _is_vague(words) else None)
+            return None if context.is_repeat else moved
         past = self._past or bool(_PAST.search(context.before.lower()))
         days = {
             Calendar(now, day_first=self._day_first, past=past).resolve(words)

@@ -1,7 +1,7 @@
 """Slips of the fingers. A word that is in the dictionary is never taken for one."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from rapidfuzz import process
@@ -9,15 +9,15 @@ from rapidfuzz.distance import OSA
 
 
 @cache
-def _dictionary() -> Container[str]:
+def _dictionary() -> Callable[[str], bool]:
     from spellchecker import SpellChecker  # Slow to load, and needed only after a near miss.
 
-    return SpellChecker()
+    return SpellChecker().__contains__
 
 
 def is_word(word: str) -> bool:
     """Say whether `word` is in the English dictionary."""
-    return word in _dictionary()
+    return _dictionary()(word)
 
 
 def fix_typos(text: str, vocabulary: Sequence[str]) -> str:
