@@ -3,7 +3,8 @@
 import torch
 from transformers import AutoConfig, AutoModel
 
-from jodem_dst.model.folder import WEIGHTS, Folder, ModelConfig, damaged
+from jodem_dst.model.folder import WEIGHTS, Folder, ModelConfig
+from jodem_dst.model.integrity import damaged
 from jodem_dst.model.network import Network, make_network
 from jodem_dst.model.weights import Weights
 

@@ -1,12 +1,18 @@
 """The exported graphs on disk. They derive from the config, so bad ones are simply rebuilt."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from jodem_dst.model.folder import Folder, ModelConfig
 from jodem_dst.utils.files import atomic_path, cache_folder
 from jodem_dst.utils.terminal import say
+
+if TYPE_CHECKING:
+    from jodem_dst.model.folder import Folder, ModelConfig
 
 VERSIONS = {"graph": 1, "encode": 1, "describe": 1, "decide": 1}
 """Raise one whenever its part of the network or the export changes, and stored ones go stale."""
@@ -43,6 +49,13 @@ def find_graphs(folder: Folder) -> dict[str, bytes]:
             with suppress(OSError), atomic_path(cached[name]) as temporary:
                 temporary.write_bytes(data)
     return graphs
+
+
+def is_sealed(path: Path, config: ModelConfig) -> bool:
+    """Say whether the file is a whole graph that was made from this config."""
+    data = path.read_bytes() if path.is_file() else b""
+    length = len(_seal(b"", path.stem, config))
+    return data[-length:] == _seal(data[:-length], path.stem, config)
 
 
 def _origin(name: str, config: ModelConfig) -> str:

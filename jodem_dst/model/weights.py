@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from jodem_dst.model.folder import damaged
+from jodem_dst.model.integrity import damaged
 
 Floats = NDArray[np.float32]
 LARGEST = 63

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from jodem_dst.errors import JodemError
-from jodem_dst.model.folder import damaged
 from jodem_dst.model.inputs import GRAPH_INPUTS
+from jodem_dst.model.integrity import damaged
 from jodem_dst.model.weights import Weights
 from jodem_dst.utils.cpu import usable_cores
 
