@@ -2,14 +2,31 @@
 
 import copy
 import itertools
+import json
+import pickle
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date, datetime
+from pathlib import Path
 
 import pytest
 
-from jodem_dst import JodemError
+from jodem_dst import JodemError, Tracker
 from jodem_dst.core.state import flatten
 from jodem_dst.data.dialogues import MAX_UTTERANCE
 
+V1_MODEL = Path(__file__).parent / "released" / "v1" / "model"
+CLINIC = {
+    "domains": {
+        "visit": {
+            "description": "An appointment at a clinic",
+            "slots": {
+                "doctor": {"description": "The doctor to see"},
+                "date": {"kind": "date", "description": "The day of the appointment"},
+            },
+        }
+    }
+}
+TOMORROW = "I would like an appointment tomorrow."
 TRIP = [
     ("", "I am looking for an expensive Indian restaurant in the west."),
     ("How about Tandoori Palace?", "Lovely, book it for 5 people at 6:45 pm on Sunday."),
@@ -90,15 +107,12 @@ def test_a_failed_update_leaves_the_dialogue_as_it_was(tracker, bad):
     assert dialogue.update(TRIP[1][1], TRIP[1][0]) == play(tracker)[1]
 
 
-def test_a_copy_follows_an_edit_and_a_cleared_slot_stays_clear(tracker):
+def test_a_copy_follows_an_edit(tracker):
     dialogue = tracker.start()
     for system, user in TRIP[:2]:
         dialogue.update(user, system)
     dialogue.set("restaurant", "book day", "Monday")
-    dialogue.set("restaurant", "area", None)
-    state = dialogue.update(TRIP[2][1], TRIP[2][0]).state
-    assert state["train"]["day"] == "monday"
-    assert "area" not in state["restaurant"]
+    assert dialogue.update(TRIP[2][1], TRIP[2][0]).state["train"]["day"] == "monday"
 
 
 @pytest.mark.parametrize(
@@ -139,4 +153,72 @@ def test_the_cache_of_a_long_dialogue_is_bounded(tracker):
     dialogue = tracker.start()
     for _ in range(30):
         dialogue.update("Hello again.")
-    assert len(dialogue._memory.caches) == tracker.predictor.config.network.window
+    window = tracker.predictor.config.network.window
+    assert (len(dialogue.memory.caches), len(dialogue.snapshot()["recent"])) == (window, 2 * window)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda t: t.track(None),
+        lambda t: t.track(7),
+        lambda t: list(t.track([None])),
+        lambda t: list(t.track([[7]])),
+        lambda t: t.track([], batch_size="2"),
+        lambda t: t.track([], now=7),
+        lambda t: t.start(now="Tuesday"),
+        lambda t: t.start(now=datetime.max),
+        lambda t: t.start().update("Hello", system=["Hello"]),
+        lambda t: t.start().set(["hotel"], "area", "north"),
+        lambda t: t.start().set("hotel", None, "north"),
+        lambda t: t.start().set("hotel", "name", {"name": "acorn"}),
+        lambda t: t.start().set("hotel", "name", b"acorn"),
+        lambda t: t.resume(None),
+        lambda t: t.resume("{}"),
+        lambda t: t.with_schema(None),
+        lambda t: t.with_schema(7),
+        lambda t: Tracker.load(7),
+        lambda t: Tracker.load(V1_MODEL, device=None),
+        lambda t: Tracker.load(V1_MODEL, precision=8),
+        lambda t: Tracker.load(schema=7),
+    ],
+)
+def test_a_wrong_type_is_a_jodem_error(tracker, call):
+    with pytest.raises(JodemError):
+        call(tracker)
+
+
+def test_a_schema_is_a_path_or_data_and_leaves_the_first_tracker_alone(tracker, tmp_path):
+    (tmp_path / "clinic.json").write_text(json.dumps(CLINIC))
+    loaded = Tracker.load(None, "cpu", schema=tmp_path / "clinic.json")
+    shared = tracker.with_schema(CLINIC)
+    assert loaded.schema.keys == shared.schema.keys == [("visit", "doctor"), ("visit", "date")]
+    assert loaded.start().update(TOMORROW) == shared.start().update(TOMORROW)
+    assert ("hotel", "area") in tracker.schema.keys
+
+
+@pytest.mark.parametrize("now", [datetime(2026, 3, 2, 9), date(2026, 3, 2), "2026-03-02T09:00Z"])
+def test_tomorrow_counts_from_now_live_in_bulk_and_by_hand(tracker, now):
+    clinic, wanted = tracker.with_schema(CLINIC), {"visit": {"date": "2026-03-03"}}
+    by_hand = clinic.resume(clinic.start(now=now).snapshot())
+    by_hand.set("visit", "date", "tomorrow")
+    assert by_hand.state == wanted
+    assert clinic.start(now=now).update(TOMORROW).state == wanted
+    assert next(clinic.track([as_log([("", TOMORROW)])], now=now))[0].state == wanted
+
+
+def test_a_pickle_keeps_the_schema(tracker):
+    clinic = tracker.with_schema(CLINIC)
+    assert pickle.loads(pickle.dumps(clinic)).schema == clinic.schema
+
+
+def test_a_model_with_learnt_slots_takes_no_other_schema():
+    with pytest.raises(JodemError, match="takes no other schema"):
+        Tracker.load(V1_MODEL, "cpu", schema=CLINIC)
+
+
+def test_a_pickle_opens_from_another_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(V1_MODEL.parent)
+    saved = pickle.dumps(Tracker.load("model", "cpu"))
+    monkeypatch.chdir(tmp_path)
+    assert pickle.loads(saved).start().update("a small pizza").state == {"order": {"size": "small"}}

@@ -4,6 +4,7 @@ import copy
 import logging
 import secrets
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from jodem_demo.chat import Answer, Script
 from jodem_demo.policy import Manners, Notes
@@ -24,9 +25,10 @@ _SURE_OF_DOMAIN = 0.9
 class Pipeline:
     """The parts that all visitors share. They keep nothing of a visitor's dialogue."""
 
-    def __init__(self, tracker: Tracker) -> None:
+    def __init__(self, tracker: Tracker, now: datetime | None = None) -> None:
         self.schema = tracker.schema
-        self.database, self.policy, self._blank = Database(), RuleBot(), JoDeMDST(tracker)
+        self.database, self.policy = Database(), RuleBot()
+        self._blank = JoDeMDST(tracker, now=now)
         self._session = Session(Voice(), lambda user: JoDeMDST(tracker), RuleBot())
         self.agent = copy.copy(self._session.system)
         self.agent.nlg, self.agent.return_semantic_acts = Replies(), False
@@ -46,7 +48,7 @@ class Pipeline:
         for exchange in self._session.play(outcome):
             tracker = copy.deepcopy(self._session.system.dst)
             bot = Bot(self, tracker, Notes())
-            turns.append((exchange.user, Answer(bot, tracker._last, exchange.system)))
+            turns.append((exchange.user, Answer(bot, tracker.last_update, exchange.system)))
         return Script(outcome.goal, tuple(turns), outcome.success)
 
 
@@ -66,7 +68,7 @@ class Bot:
         tracker = copy.deepcopy(self.tracker)
 
         def topic() -> str | None:
-            update = tracker._last
+            update = tracker.last_update
             is_sure = update and update.domain_probabilities[update.domain] > _SURE_OF_DOMAIN
             return update.domain if update and is_sure else None
 
@@ -76,13 +78,13 @@ class Bot:
         try:
             reply = agent.response(user)
         except Exception:
-            if tracker._last is self.tracker._last:  # It was the tracker that failed.
+            if tracker.last_update == self.tracker.last_update:  # It was the tracker that failed.
                 raise
             logging.getLogger(__name__).exception("The policy failed.")
             reply, policy.notes = APOLOGY, self.notes
             tracker.state["history"].append(["sys", reply])
-        assert tracker._last is not None
-        return Answer(Bot(self.pipeline, tracker, policy.notes), tracker._last, reply)
+        assert tracker.last_update is not None
+        return Answer(Bot(self.pipeline, tracker, policy.notes), tracker.last_update, reply)
 
     def edited(self, key: Key, value: str | None) -> "Bot":
         schema, tracker = self.pipeline.schema, copy.deepcopy(self.tracker)

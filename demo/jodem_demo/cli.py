@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from jodem_dst.cli.options import Device, Model
+from jodem_dst.cli.options import Device, Model, Now, SchemaFile
 from jodem_dst.errors import JodemError
 
 
@@ -16,6 +16,8 @@ def demo(
     ] = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     model: Model = None,
+    schema: SchemaFile = None,
+    now: Now = None,
     device: Device = "auto",
     browser: Annotated[bool, Option("--browser", help="Open the page in a browser.")] = False,
 ) -> None:
@@ -28,4 +30,4 @@ def demo(
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     from jodem_demo.server import serve
 
-    serve(model, device, host, port, browser=browser)
+    serve(model, device, host, port, browser=browser, schema=schema, now=now)

@@ -1,6 +1,7 @@
 """The Gradio page: its layout, and what each control does to the visitor's chat."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -38,8 +39,14 @@ _FREED = "Your dialogue was idle for an hour, so it was freed. This is a new one
 class Page:
     """With no `pipeline`, the visitor types both sides, and `notice` says why."""
 
-    def __init__(self, tracker: Tracker, pipeline: "Pipeline | None", notice: str = "") -> None:
-        self._tracker, self._pipeline = tracker, pipeline
+    def __init__(
+        self,
+        tracker: Tracker,
+        pipeline: "Pipeline | None",
+        notice: str = "",
+        now: datetime | None = None,
+    ) -> None:
+        self._blank, self._pipeline = Listener(tracker.start(now)), pipeline
         schema = tracker.schema
         self._keys = {label(key): key for key in schema.keys}
         self._has_openers = schema.name == "multiwoz"
@@ -156,7 +163,7 @@ class Page:
         }
 
     def _new_chat(self) -> Chat:
-        return Chat(self._pipeline.greet() if self._pipeline else Listener(self._tracker.start()))
+        return Chat(self._pipeline.greet() if self._pipeline else self._blank)
 
     def _with_simulated_user(self, chat: Chat) -> Chat:
         if not self._pipeline:

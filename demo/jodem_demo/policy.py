@@ -41,7 +41,9 @@ class Manners:
     topic: Any
 
     def predict(self, state: dict[str, Any]) -> list[Act]:
-        heard, belief = state["user_action"], state["belief_state"]
+        belief = state["belief_state"]
+        # `topic` stands in for the acts that name no slot.
+        heard = [act for act in state["user_action"] if act[2] or act[0] in _ANSWERS]
         domains = list(dict.fromkeys(act[1] for act in heard if act[1] != "general"))
         if not domains:
             if said := [_ANSWERS[act[0]] for act in heard]:

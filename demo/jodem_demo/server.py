@@ -1,10 +1,12 @@
 """Loads what the page needs, and serves it."""
 
+from datetime import datetime
 from pathlib import Path
 
 import gradio as gr
 
 from jodem_demo.page import Page
+from jodem_dst.core.now import read_now
 from jodem_dst.errors import JodemError
 from jodem_dst.tracker import Tracker
 from jodem_dst.utils.terminal import say
@@ -14,16 +16,16 @@ from jodem_pipelines.simulation.setups import fits_multiwoz, quiet_convlab
 _BOTH_SIDES = "There is no bot, so type both sides. "
 
 
-def build_page(tracker: Tracker) -> Page:
+def build_page(tracker: Tracker, now: datetime | None = None) -> Page:
     if not fits_multiwoz(tracker.schema):
-        return Page(tracker, None, _BOTH_SIDES + "This model's slots are not MultiWOZ's.")
+        return Page(tracker, None, _BOTH_SIDES + "This model's slots are not MultiWOZ's.", now)
     if missing := missing_parts():
         why = f"ConvLab is not set up ({missing[0]} is missing). Run `jodem setup-convlab`."
-        return Page(tracker, None, _BOTH_SIDES + why)
+        return Page(tracker, None, _BOTH_SIDES + why, now)
     with quiet_convlab():
         from jodem_demo.bot import Pipeline
 
-        return Page(tracker, Pipeline(tracker))
+        return Page(tracker, Pipeline(tracker, now))
 
 
 def launch(page: Page, host: str, port: int | None, *, browser: bool = False) -> str:
@@ -52,9 +54,19 @@ def launch(page: Page, host: str, port: int | None, *, browser: bool = False) ->
     return str(address)
 
 
-def serve(model: str | None, device: str, host: str, port: int | None, *, browser: bool) -> None:
-    tracker = Tracker.load(model, device)
+def serve(
+    model: str | None,
+    device: str,
+    host: str,
+    port: int | None,
+    *,
+    browser: bool,
+    schema: Path | None = None,
+    now: str | None = None,
+) -> None:
+    time = read_now(now)
+    tracker = Tracker.load(model, device, schema=schema)
     tracker.start().update("Hello.")  # The first visitor does not wait for the runtime to open.
-    page = build_page(tracker)
+    page = build_page(tracker, time)
     say(f"The demo is at {launch(page, host, port, browser=browser)} (Ctrl-C stops it).")
     page.blocks.block_thread()

@@ -15,8 +15,10 @@ from jodem_dst.cli.options import (
     File,
     Json,
     Model,
+    Now,
     Precision,
     Report,
+    SchemaFile,
     Seed,
     Split,
 )
@@ -41,6 +43,8 @@ def track(
     file: File,
     split: Split = None,
     model: Model = None,
+    schema: SchemaFile = None,
+    now: Now = None,
     as_json: Json = False,
     as_csv: Annotated[bool, Option("--csv", help="Print CSV in place of a table.")] = False,
     device: Device = "auto",
@@ -55,10 +59,11 @@ def track(
     if as_json and as_csv:
         raise JodemError("--json and --csv are two formats. Choose one.")
     dialogues = tracking.dialogues(file, split, encoding)
-    schema, tracked = tracking.tracked(dialogues, model, device, precision, batch_size)
+    slots, tracked = tracking.tracked(dialogues, model, device, precision, batch_size, schema, now)
     tracked = ((dialogue, as_said(dialogue, updates)) for dialogue, updates in tracked)
     if as_csv:
-        output.print_csv(tracking.sgd_schema(file, split, encoding) or schema, tracked)
+        services = None if schema else tracking.sgd_schema(file, split, encoding)
+        output.print_csv(services or slots, tracked)
     else:
         (output.print_json_lines if as_json else output.print_dialogues)(tracked)
 
@@ -67,6 +72,8 @@ def evaluate(
     file: File,
     split: Split = None,
     model: Model = None,
+    schema: SchemaFile = None,
+    now: Now = None,
     as_json: Json = False,
     predictions: Annotated[
         Path | None, Option(help="Write the file that ConvLab's DST evaluation reads.")
@@ -88,13 +95,13 @@ def evaluate(
     dialogues = tracking.dialogues(file, split, encoding)
     if (is_sgd := tracking.sgd_schema(file, split, encoding) is not None) and predictions:
         raise JodemError("--predictions is for ConvLab's corpora. For SGD, use `track --json`.")
-    schema, tracked = tracking.tracked(dialogues, model, device, precision, batch_size)
+    slots, tracked = tracking.tracked(dialogues, model, device, precision, batch_size, schema, now)
     tracked = tracking.counted(tracked)
     if is_sgd:
         seen = services_of(file, "train", encoding) or None
         output.print_frame_metrics(score_frames(tracked, seen), as_json=as_json)
         return
-    scorer = score(schema, recorded(schema, tracked, predictions) if predictions else tracked)
+    scorer = score(slots, recorded(slots, tracked, predictions) if predictions else tracked)
     output.print_metrics(scorer.result(), as_json=as_json)
 
 
@@ -153,6 +160,8 @@ def probe(
     file: File,
     split: Split = None,
     model: Model = None,
+    schema: SchemaFile = None,
+    now: Now = None,
     tracker: Annotated[
         str | None, Option(help="The class path of a word-level ConvLab DST, in place of ours.")
     ] = None,
@@ -177,6 +186,8 @@ def probe(
         file=file,
         split=split,
         model=model,
+        schema_file=schema,
+        now=now,
         tracker=tracker,
         ratios=ratio,
         slot=slot,

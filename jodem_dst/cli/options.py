@@ -8,6 +8,13 @@ from typer import Argument, Option
 File = Annotated[Path, Argument(help="A corpus or a log, or - for standard input.")]
 Split = Annotated[str | None, Option(help="Only this split of a corpus, such as test.")]
 Model = Annotated[str | None, Option(help="A model folder or hub id, in place of the bundled one.")]
+SchemaFile = Annotated[
+    Path | None, Option("--schema", help="A schema file, in place of the model's own slots.")
+]
+Now = Annotated[
+    str | None,
+    Option(metavar="TIME", help='What "tomorrow" counts from, such as 2026-03-02T09:00.'),
+]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Precision = Annotated[str, Option(help="auto (int8 on a CPU, fp16 on CUDA) or fp32.")]
 BatchSize = Annotated[int | None, Option(min=1, help="How many dialogues are read at once.")]

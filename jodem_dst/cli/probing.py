@@ -7,8 +7,10 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from jodem_dst.cli.tracking import dialogues
+from jodem_dst.core.now import read_now
 from jodem_dst.data.multiwoz import multiwoz_schema
 from jodem_dst.data.schema_induction import Ontology, choose_schema
+from jodem_dst.data.schemas import read_schema
 from jodem_dst.errors import JodemError
 from jodem_dst.evaluation.metrics import no_labels
 from jodem_dst.evaluation.probe.counterfactuals import RATIOS, SOURCES
@@ -27,6 +29,8 @@ def probe(
     file: Path,
     split: str | None,
     model: str | None,
+    schema_file: Path | None,
+    now: str | None,
     tracker: str | None,
     ratios: Sequence[int] | None,
     slot: str | None,
@@ -43,6 +47,9 @@ def probe(
         raise JodemError(f"--ratio {strays[0]} is no percentage. Give a number from 0 to 100.")
     if model and tracker:
         raise JodemError("--model and --tracker each name a tracker. Leave out one of the two.")
+    if now and tracker:
+        raise JodemError("--now cannot be passed to another --tracker. Leave out one of the two.")
+    given, time = read_schema(schema_file) if schema_file else None, read_now(now)
     check_output(report, file)
     corpus = [
         dialogue
@@ -60,9 +67,11 @@ def probe(
     if tracker:
         with redirect_stdout(sys.stderr):
             subject = Foreign(load_tracker(tracker))
-        schema = choose_schema(corpus, Ontology(), multiwoz_schema())
+        schema = given or choose_schema(corpus, Ontology(), multiwoz_schema())
     else:
-        subject = Ours(Tracker.load(model, device, precision=precision).predictor)
+        subject = Ours(
+            Tracker.load(model, device, precision=precision, schema=given).predictor, time
+        )
         schema = subject.predictor.schema
     result = Probe(subject, schema, corpus, seed).run(ratios, slot, save)
     if as_json:

@@ -1,13 +1,19 @@
 """What `track`, `evaluate` and `probe` share: from a file's name to tracked dialogues."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
+from pydantic import ValidationError
+
+from jodem_dst.core.now import read_now
 from jodem_dst.core.schema import Schema
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.data.readers import read_dialogues
 from jodem_dst.data.readers.sgd import services_of
+from jodem_dst.errors import JodemError, invalid
 from jodem_dst.inference.tracking import Tracked, track_all
 from jodem_dst.tracker import Tracker
 from jodem_dst.utils.terminal import progress
@@ -31,9 +37,35 @@ def tracked(
     device: str,
     precision: str,
     batch_size: int | None,
+    schema: Path | None = None,
+    now: str | None = None,
 ) -> tuple[Schema, Iterator[Tracked]]:
-    predictor = Tracker.load(model, device, precision=precision).predictor
-    return predictor.schema, track_all(predictor, conversations, batch_size)
+    time = read_now(now)
+    predictor = Tracker.load(model, device, precision=precision, schema=schema).predictor
+    if schema:
+        conversations = _under(predictor.schema, conversations)
+    return predictor.schema, track_all(predictor, conversations, batch_size, now=time)
+
+
+def _under(schema: Schema, conversations: Iterator[Conversation]) -> Iterator[Conversation]:
+    """Where a dialogue names its own services, take their slots from `schema`."""
+
+    @lru_cache
+    def part(*names: str) -> Schema:
+        if absent := [name for name in names if name not in schema.domains]:
+            raise JodemError(
+                f"A dialogue uses the service {absent[0]}, which --schema lacks. "
+                "Leave out --schema, and each dialogue is tracked under its own services."
+            )
+        settings = {name: getattr(schema, name) for name in Schema.model_fields}
+        try:
+            return Schema(**settings | {"domains": {name: schema.domains[name] for name in names}})
+        except ValidationError as error:
+            raise invalid(f"--schema, cut down to {', '.join(names)}", error) from None
+
+    for dialogue in conversations:
+        own = dialogue.schema
+        yield replace(dialogue, schema=part(*own.domains)) if own else dialogue
 
 
 def counted(stream: Iterator[Tracked]) -> Iterator[Tracked]:

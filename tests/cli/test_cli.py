@@ -58,12 +58,27 @@ def test_the_dialogues_before_a_bad_line_are_printed(jodem, tmp_path):
         (["track", SAMPLE, "--device", "tpu"], "auto, cpu, cuda"),
         (["track", SAMPLE, "--precision", "int4"], "fp32"),
         (["track", SAMPLE, "--encoding", "klingon"], "--encoding"),
+        (["track", SAMPLE, "--schema", "absent.json"], "absent.json"),
+        (["track", SAMPLE, "--now", "noon"], "2026-03-02T09:00"),
+        (["probe", SAMPLE, "--now", "noon"], "2026-03-02T09:00"),
         (["evaluate", SAMPLE], "'state' label"),
         (["evaluate", SAMPLE, "--predictions", SAMPLE], "is the input"),
     ],
 )
 def test_bad_input_gets_one_message(jodem, arguments, cause):
     assert cause in jodem(*arguments).refusal()
+
+
+def test_schema_and_now_reach_track_evaluate_and_probe(jodem, tmp_path):
+    slots = {"date": {"kind": "date", "description": "The day of the appointment"}}
+    (tmp_path / "clinic.json").write_text(json.dumps({"domains": {"visit": {"slots": slots}}}))
+    state, log = {"visit": {"date": "2026-03-03"}}, tmp_path / "log.json"
+    turn = {"speaker": "user", "utterance": "I would like an appointment tomorrow.", "state": state}
+    log.write_text(json.dumps({"turns": [turn]}))
+    options = log, "--json", "--schema", tmp_path / "clinic.json", "--now", "2026-03-02 09:00"
+    assert jodem("track", *options).json()["state"] == state
+    assert jodem("evaluate", *options).json()["joint_goal_accuracy"] == 100
+    assert jodem("probe", *options, "--ratio", 0).json()["joint_goal_accuracy"] == 100
 
 
 def test_a_terminal_that_lacks_a_character_shows_its_escape():

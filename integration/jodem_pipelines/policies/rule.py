@@ -25,6 +25,8 @@ class RuleBot(Policy):
     def predict(self, state: dict[str, Any]) -> list[Act]:
         # On hearing that no booking is wanted, the bot would repeat its offer for ever.
         heard = [act for act in state["user_action"] if act[2].lower() != "notbook"]
+        if ["greet", "general", "", ""] in heard:  # A bare domain beside a greeting is a guess.
+            heard = [act for act in heard if act[2] or act[1] == "general"]
         legacy_state = {
             "belief_state": _legacy_belief(state["belief_state"]),
             "request_state": {},

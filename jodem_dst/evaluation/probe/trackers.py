@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -24,6 +25,7 @@ class Ours:
     """The network never sees the state, so a replay costs no second reading."""
 
     predictor: Predictor
+    now: datetime | None = None
 
     def replays(self, dialogues: Iterable[Conversation]) -> Iterator[tuple[Conversation, Replay]]:
         for conversation, predictions in self.predictor.predict_all(dialogues):
@@ -34,7 +36,7 @@ class Ours:
         for turn, prediction in enumerate(predictions):
             state: State = flatten(updates[-1].state) if updates else {}
             state = meddle(turn, state) if meddle else state
-            updates.append(advance(self.predictor.config, state, prediction, turn))
+            updates.append(advance(self.predictor.config, state, prediction, turn, now=self.now))
         return updates
 
 
