@@ -7,8 +7,8 @@ from importlib.metadata import entry_points
 
 import typer
 
-from jodem_dst.cli import commands
-from jodem_dst.errors import JodemError
+from jodem_dst.cli import commands, serving
+from jodem_dst.errors import JodemError, naming_absent_packages
 
 
 def new_app() -> typer.Typer:
@@ -18,7 +18,8 @@ def new_app() -> typer.Typer:
 def run(app: typer.Typer) -> None:
     """Run an application, and turn the errors that a user can mend into one line."""
     try:
-        app()
+        with naming_absent_packages():
+            app()
     except (JodemError, OSError) as error:
         from jodem_dst.utils.terminal import say
 
@@ -34,6 +35,7 @@ def application() -> typer.Typer:
     app.callback(no_args_is_help=True)(commands.jodem)
     for command in (commands.track, commands.evaluate, commands.train, commands.probe):
         app.command()(command)
+    app.command()(serving.serve)
     data.command()(commands.fetch)
     app.add_typer(data, name="data", help="Get the official corpora.", no_args_is_help=True)
     for entry in entry_points(group="jodem.commands"):
