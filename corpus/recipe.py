@@ -1,4 +1,4 @@
-"""`python -m corpus.recipe STAGE.json DATA EXTRA.jsonl START OUT` trains a stage of the bundled model."""
+"""`python -m corpus.recipe` trains one stage of the bundled model."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`python -m corpus.validate DATA [--model M] [--show SET]` scores a model on the validation sets."""
+"""`python -m corpus.validate DATA` scores a model on the validation sets."""
 
 from pathlib import Path
 from statistics import fmean

@@ -11,6 +11,25 @@ from jodem_dst.model.config import NAMED, Config
 
 SIZE, TOPPING = ("order", "size"), ("order", "topping")
 TOPPINGS = "ham egg corn tuna kale leek feta brie beef fig yam pea cod".split()
+PIZZERIA = {
+    "domains": {
+        "order": {
+            "description": "A pizza",
+            "slots": {
+                "size": {
+                    "kind": "closed",
+                    "values": ["small", "large"],
+                    "description": "How large",
+                },
+                "topping": {"description": "Which topping"},
+                "extras": {"kind": "list"},
+                "pizzas": {"kind": "count"},
+            },
+            "requests": ["price"],
+        },
+        "delivery": {"slots": {"time": {"kind": "time"}}},
+    }
+}
 
 
 def orders(count, seed):

@@ -21,7 +21,7 @@ class NetworkConfig(Record):
     attention: Literal["memory", "user", "self", "none"] = "memory"
     """`user` is Eq. 3; `self` and `none` are the variations of Table 3."""
     heads: Literal["described", "query", "linear"] = "query"
-    """`described` reads any schema. `query` learns a vector for each slot. `linear` is Eq. 4 to 6."""
+    """`described` reads any schema. `query` learns a vector a slot. `linear` is Eq. 4 to 6."""
     width: int = Field(default=256, ge=8, multiple_of=8)
     carry_domain: bool = False
     """Eq. 2 takes γ from the last turn; otherwise γ = E."""

@@ -34,7 +34,7 @@ def deal(
     processes: int,
     rng: Random,
 ) -> list[Step]:
-    """Return an epoch's steps. `overheads` are the cost of each schema's descriptions, in tokens."""
+    """Return an epoch's steps. `overheads` are what each schema's descriptions cost, in tokens."""
     alike: dict[tuple[int, int], list[Item]] = defaultdict(list)
     for item in items:
         for done in range(ceil(repeats[item.source])):

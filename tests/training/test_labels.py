@@ -6,11 +6,12 @@ import torch
 from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_dst.data.multiwoz import multiwoz_schema
 from jodem_dst.data.multiwoz.repair import repair
+from jodem_dst.inference.tokens import TurnTokenizer
 from jodem_dst.model.config import NAMED
 from jodem_dst.model.folder import Folder
-from jodem_dst.model.network.batch import collate
+from jodem_dst.model.network.batch import Packing
 from jodem_dst.model.scores import HOWS, Scores
-from jodem_dst.training.examples import Examples
+from jodem_dst.training.examples import Examples, Source
 from jodem_dst.training.labels import Labeller
 from jodem_dst.training.loss import is_golden, labels_loss, marginal_loss
 from jodem_dst.training.targets import make_targets
@@ -22,7 +23,7 @@ EATING_AREA = "restaurant", "area"
 
 @pytest.fixture(scope="module")
 def tokenize():
-    return Folder.open().tokenizer()
+    return TurnTokenizer(Folder.open().tokenizer(), 160)
 
 
 def example(tokenize, *turns, config="default"):
@@ -47,8 +48,8 @@ def test_a_reference_is_labelled_as_a_copy(tokenize):
 def test_labels_that_no_decision_reaches_are_counted(tokenize, config, unreachable):
     state = {AREA: "dontcare", NAME: "never said", PEOPLE: "2", EATING_AREA: "no area at all"}
     corpus = [Conversation("", (Turn("Anywhere, for two", "", state),))]
-    examples = Examples(corpus, [], SCHEMA, NAMED[config], tokenize)
-    assert (examples.corpus_changes, examples.corpus_unreachable) == (4, unreachable)
+    examples = Examples([Source(corpus)], SCHEMA, NAMED[config], tokenize)
+    assert examples.unreachable(0) == (unreachable, 4)
 
 
 def test_repair_mends_late_and_flickering_labels_on_a_copy():
@@ -63,7 +64,8 @@ def restating(tokenize, config, *, points_at_value):
     """The second turn repeats a value. These scores set the slot again, rightly or wrongly."""
     turn = Turn("east please", "", {AREA: "east"})
     labelled = example(tokenize, turn, turn, config=config)
-    batch, slots, slot = collate([labelled.chunks], CPU), len(SCHEMA.keys), SCHEMA.keys.index(AREA)
+    batch = Packing(labelled.chunks, CPU, shared=True).batch([labelled.chunks])
+    slots, slot = len(SCHEMA.keys), SCHEMA.keys.index(AREA)
     sizes = [len(HOWS), len(SCHEMA.closed_values), slots + 1, *[batch.role.shape[1]] * 2]
     heads = [torch.zeros(1, 2, slots, size) for size in sizes]
     scores = Scores(torch.zeros(1, 2, 7), torch.full((1, 2, slots), -9.0), *heads, torch.zeros(0))

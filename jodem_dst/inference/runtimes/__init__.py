@@ -2,6 +2,8 @@
 
 import ctypes
 import sys
+import warnings
+from importlib.util import find_spec
 
 from jodem_dst.errors import JodemError, unknown
 from jodem_dst.inference.runtimes.base import Runtime
@@ -17,15 +19,25 @@ def has_cuda() -> bool:
             ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
         except OSError:
             return False
+        if not find_spec("torch"):  # A tracking-only install.
+            return False
     import torch
 
     return torch.cuda.is_available()
 
 
+def _has_kernels() -> bool:
+    from jodem_dst.inference.runtimes.gpu import has_kernels
+
+    if not (works := has_kernels()):
+        warnings.warn("This build of torch cannot run on the GPU. Using the CPU.", stacklevel=2)
+    return works
+
+
 def find_device(device: str) -> str:
     """Resolve `auto`, and raise for a device that is not there."""
     if device == "auto":
-        return "cuda" if has_cuda() else "cpu"
+        return "cuda" if has_cuda() and _has_kernels() else "cpu"
     if device == "cpu":
         return device
     kind, _, index = device.partition(":")
@@ -56,12 +68,14 @@ def open_runtime(folder: Folder, device: str, precision: str) -> Runtime:
         from jodem_dst.inference.runtimes.onnx import DescribedOnnxRuntime, OnnxRuntime
 
         return (DescribedOnnxRuntime if folder.config.network.is_described else OnnxRuntime)(folder)
+    import torch
+
+    from jodem_dst.inference.runtimes.cuda import CudaRuntime
+    from jodem_dst.inference.runtimes.gpu import exclusive
     from jodem_dst.inference.runtimes.torch import TorchRuntime
     from jodem_dst.model.loading import load_network
 
-    network = load_network(folder).to(device)
-    if precision == "fp32":
-        return TorchRuntime(network)
-    from jodem_dst.inference.runtimes.cuda import CudaRuntime
-
-    return CudaRuntime(network.half())
+    network = load_network(folder)
+    with exclusive(torch.device(device)):
+        network.to(device)
+        return TorchRuntime(network) if precision == "fp32" else CudaRuntime(network.half())

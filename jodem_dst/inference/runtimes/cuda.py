@@ -1,6 +1,6 @@
 """The live turn on CUDA: padded to one of a few shapes, each replayed as a CUDA graph."""
 
-import threading
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Self
@@ -12,6 +12,7 @@ from torch import Tensor
 
 from jodem_dst.inference.probabilities import Floats
 from jodem_dst.inference.runtimes.base import Memory
+from jodem_dst.inference.runtimes.gpu import exclusive
 from jodem_dst.inference.runtimes.torch import TorchRuntime, flat, row_of, to_host
 from jodem_dst.model.descriptions import SchemaIndex
 from jodem_dst.model.inputs import Chunk, Role
@@ -39,7 +40,7 @@ class _PaddedStep:
         self._carries_domain = network.config.carry_domain and not network.config.is_described
         self._run: Callable[[], object] = partial(self._compute, network, schema)
         if empty.cache.is_cuda:
-            self._run = _captured(self._run)
+            self._run = captured(self._run)
 
     def _compute(self, network: Network, schema: Any) -> None:
         tokens = self._numbers[..., : self.tokens]
@@ -64,16 +65,27 @@ class _PaddedStep:
         return within(scores, np.r_[:old, self.past_tokens : self.past_tokens + new]), cache
 
 
-def _captured(run: Callable[[], object]) -> Callable[[], object]:
-    stream = torch.cuda.Stream()
-    stream.wait_stream(torch.cuda.current_stream())
-    with torch.cuda.stream(stream):
-        for _ in range(3):  # Libraries allocate on first use, which a capture forbids.
+def captured(run: Callable[[], object]) -> Callable[[], object]:
+    """Return a replay of `run` as a CUDA graph or, with a warning, `run` itself."""
+    try:
+        stream = torch.cuda.Stream()
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            for _ in range(3):  # Libraries allocate on first use, which a capture forbids.
+                run()
+        torch.cuda.current_stream().wait_stream(stream)
+        graph = torch.cuda.CUDAGraph()
+        # A capture that fails does not restore the current stream, so the outer context does.
+        with (
+            torch.cuda.stream(stream),
+            torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"),
+        ):
             run()
-    torch.cuda.current_stream().wait_stream(stream)
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
-        run()
+    except RuntimeError as error:
+        warnings.warn(
+            f"No CUDA graph could be captured, so turns are slower: {error}", stacklevel=2
+        )
+        return run
     return graph.replay
 
 
@@ -83,7 +95,6 @@ class CudaRuntime(TorchRuntime):
     def __init__(self, network: Network) -> None:
         super().__init__(network)
         self._steps: dict[tuple[int, int], _PaddedStep] = {}
-        self._lock = threading.Lock()
 
     def with_schema(self, texts: Sequence[Chunk], index: SchemaIndex[NDArray[np.int64]]) -> Self:
         other = super().with_schema(texts, index)
@@ -96,7 +107,7 @@ class CudaRuntime(TorchRuntime):
             min(_room(len(chunk.ids), _FEWEST_TOKENS), self.network.config.max_tokens),
             _room(sum(len(earlier.ids) for earlier in memory.chunks), _FEWEST_PAST_TOKENS),
         )
-        with self._lock, torch.cuda.device_of(self.network.like):
+        with exclusive(self.device, even_on_cpu=True):
             if shape not in self._steps:
                 self._steps[shape] = _PaddedStep(self.network, self.schema, *shape)
             return self._steps[shape](chunk, memory)

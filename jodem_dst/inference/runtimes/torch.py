@@ -11,6 +11,7 @@ from torch import Tensor
 from jodem_dst.errors import JodemError
 from jodem_dst.inference.probabilities import Floats
 from jodem_dst.inference.runtimes.base import Memory, Runtime
+from jodem_dst.inference.runtimes.gpu import exclusive
 from jodem_dst.model.descriptions import SchemaIndex
 from jodem_dst.model.inputs import Chunk
 from jodem_dst.model.network import DescribedNetwork, Network, Past
@@ -46,20 +47,22 @@ class TorchRuntime(Runtime):
     def encode_schema(self, texts: Sequence[Chunk], index: SchemaIndex[NDArray[np.int64]]) -> Any:
         network = self.network
         assert isinstance(network, DescribedNetwork)
-        packing = network.pack(texts)
-        return network.describe(*network.read(packing.rows), *packing.schema(texts, index))
+        with exclusive(self.device):
+            packing = network.pack(texts)
+            return network.describe(*network.read(packing.rows), *packing.schema(texts, index))
 
     @torch.inference_mode()
     def score(self, chunk: Chunk, memory: Memory) -> tuple[AnyScores[Floats], Tensor]:
-        past = self.network.no_past(1)
-        if memory.chunks:
-            turn, role = torch.from_numpy(memory.tokens()).to(self.device)
-            past = Past(torch.cat(memory.caches, 1), turn, role, past.domain)
-        if memory.domain is not None:
-            past.domain.copy_(torch.from_numpy(memory.domain))
-        tokens = torch.from_numpy(np.stack([chunk.ids, chunk.roles, chunk.shapes])[:, None])
-        scores, cache = self.network.step(tokens.to(self.device), past, self.schema)
-        return row_of(to_host(scores), (0, 0)), cache
+        with exclusive(self.device):
+            past = self.network.no_past(1)
+            if memory.chunks:
+                turn, role = torch.from_numpy(memory.tokens()).to(self.device)
+                past = Past(torch.cat(memory.caches, 1), turn, role, past.domain)
+            if memory.domain is not None:
+                past.domain.copy_(torch.from_numpy(memory.domain))
+            tokens = torch.from_numpy(np.stack([chunk.ids, chunk.roles, chunk.shapes])[:, None])
+            scores, cache = self.network.step(tokens.to(self.device), past, self.schema)
+            return row_of(to_host(scores), (0, 0)), cache
 
     @torch.inference_mode()
     def score_all(self, dialogues: Sequence[Sequence[Chunk]]) -> list[list[AnyScores[Floats]]]:
@@ -71,7 +74,8 @@ class TorchRuntime(Runtime):
         for at in range(0, len(short), together):
             members = short[at : at + together]
             try:
-                scores = to_host(self._score_together([dialogues[i] for i in members]))
+                with exclusive(self.device):
+                    scores = to_host(self._score_together([dialogues[i] for i in members]))
             except torch.OutOfMemoryError:
                 raise JodemError(
                     f"The GPU ran out of memory on {len(dialogues)} dialogues at once. "

@@ -40,7 +40,7 @@ class DistanceBias(nn.Module):
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
     """Multi-head attention on [dialogues, length, width] tensors."""
     query, key, value = (x.unflatten(-1, (HEADS, -1)).transpose(1, 2) for x in (query, key, value))
-    bias = bias.to(query.dtype)
+    bias = bias.to(query.dtype).contiguous()  # A fused kernel needs a last stride of 1.
     if query.requires_grad and query.is_cpu:  # There, the library's backward pass is slower.
         mixed = (query * query.shape[-1] ** -0.5 @ key.mT + bias).softmax(-1) @ value
     else:

@@ -32,7 +32,7 @@ class TokenAttention(nn.Module):
     ) -> Tensor:
         """`match` is [dialogues, heads, turns, queries, tokens]."""
         bias = (self.bias(view).to(match.dtype)[:, :, :, None] + match).flatten(2, 3)
-        read = attend(self.query(self.norm(query)).flatten(1, 2), key, value, bias.contiguous())
+        read = attend(self.query(self.norm(query)).flatten(1, 2), key, value, bias)
         mixed: Tensor = query + self.out(read).view_as(query)
         return mixed
 

@@ -46,7 +46,7 @@ class Present(NamedTuple):
 
 
 def unit(vectors: Tensor) -> Tensor:
-    return vectors * (vectors.square().sum(-1, keepdim=True) + 1e-6).rsqrt()
+    return functional.normalize(vectors, dim=-1, eps=1e-3)
 
 
 def for_texts(cosines: Tensor, texts: Tensor) -> Tensor:

@@ -1,0 +1,104 @@
+"""From the network's scores to decisions, with pointers that are set by the test."""
+
+import numpy as np
+import pytest
+
+from jodem_dst.core.state import ACTS
+from jodem_dst.data.schemas import read_schema
+from jodem_dst.inference.decoding import Decoder
+from jodem_dst.inference.spans import Window
+from jodem_dst.inference.tokens import TurnTokenizer
+from jodem_dst.model.folder import Folder
+from jodem_dst.model.inputs import Role
+from jodem_dst.model.scores import HOWS, DescribedScores
+from tests.tiny import PIZZERIA
+
+
+@pytest.fixture(scope="module")
+def point():
+    """Tokenise a text, and return a way to put a pointer's weight on its words."""
+    tokenize = TurnTokenizer(Folder.open().tokenizer(), 160)
+
+    def prepare(text):
+        [chunk] = tokenize(0, "", text)
+        words = ["[CLS]", *(text[left:right] for left, right in chunk.offsets[1:])]
+        return chunk, lambda weights: np.log([weights.get(word, 1e-6) for word in words])
+
+    return prepare
+
+
+@pytest.mark.parametrize(
+    ("starts", "ends", "span"),
+    [
+        ({"kings": 0.9}, {"kings": 0.3, "lynn": 0.6}, "kings lynn"),
+        ({"kings": 0.7, "ely": 0.3}, {"lynn": 0.4, "ely": 0.6}, "kings lynn"),
+        ({"[CLS]": 0.8, "ely": 0.2}, {"[CLS]": 0.8, "ely": 0.2}, None),
+    ],
+)
+def test_the_span_is_the_likeliest_single_mention(point, starts, ends, span):
+    chunk, logits = point("to kings lynn from ely")
+    assert Window([chunk], 24).ranked(logits(starts), logits(ends), Role.USER)[0].text == span
+
+
+@pytest.mark.parametrize(
+    ("starts", "ends", "items"),
+    [
+        ({"red": 0.5, "ham": 0.4}, {"onion": 0.5, "ham": 0.5}, ["red onion", "ham"]),
+        ({"red": 0.6, "onion": 0.4}, {"onion": 0.9}, ["red onion"]),
+        ({"red": 0.95, "ham": 0.05}, {"onion": 0.95, "ham": 0.05}, ["red onion"]),
+        ({"[CLS]": 0.9, "ham": 0.1}, {"[CLS]": 0.9, "ham": 0.1}, [None]),
+    ],
+)
+def test_pointers_that_share_their_weight_give_several_spans(point, starts, ends, items):
+    chunk, logits = point("with red onion and ham")
+    spans = Window([chunk], 24).several(logits(starts), logits(ends))
+    assert [span.text for span in spans] == items
+
+
+def decode(point, text, slot, word, *, gate=-9.0, reject=-9.0, acts=()):
+    """Decode one active slot, whose pointers are on `word` and whose last choice is sure."""
+    chunk, logits = point(text)
+    config = Folder.open().config
+    network = config.network.model_copy(update={"heads": "described"})
+    config = config.model_copy(update={"network": network, "slot_schema": read_schema(PIZZERIA)})
+    pointer, value = logits({word: 1})[None], np.array([[0.0, 0.0, 9.0]])
+    scores = DescribedScores(
+        relevance=np.array([0, 0, 0, 0, 0, 3, 0, 9.0]),
+        active=np.array([slot]),
+        gate=np.array([gate]),
+        how=np.log([[1 if how == "user" else 1e-6 for how in HOWS]]),
+        value=value,
+        source=np.zeros((1, 6)),
+        start=pointer,
+        end=pointer,
+        reject=np.array([reject]),
+        reject_value=value,
+        reject_start=pointer,
+        reject_end=pointer,
+        acts=np.array([dict(acts).get(act, -9.0) for act in ACTS]),
+    )
+    return Decoder(config)(scores, [chunk])
+
+
+def test_an_active_row_is_decoded_as_its_own_slot(point):
+    decisions = decode(point, "with ham", 1, "ham", gate=9.0)
+    assert [(d.key, d.text, d.fallback) for d in decisions.slots] == [
+        (("order", "topping"), "ham", None)
+    ]
+    assert decisions.domain == "order"
+    assert [key for key, _ in decisions.requests] == [("order", "price")]
+
+
+def test_a_paraphrase_that_is_rejected_has_a_closed_value_to_fall_back_on(point):
+    [rejection] = decode(point, "nothing huge", 0, "huge", reject=9.0).rejections
+    assert (rejection.key, rejection.text, rejection.fallback) == (
+        ("order", "size"),
+        "huge",
+        "large",
+    )
+
+
+def test_an_act_that_clears_needs_more_than_even_odds(point):
+    acts = {"thank": 0.5, "cancel": 0.5, "restart": 5.0}
+    decisions = decode(point, "fine", 0, "fine", acts=acts)
+    assert (decisions.acts, decisions.intents) == (("restart", "thank"), ("thank",))
