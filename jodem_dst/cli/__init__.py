@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 
 import typer
 
-from jodem_dst.cli import commands, serving
+from jodem_dst.cli import commands, scoring, serving
 from jodem_dst.errors import JodemError, naming_absent_packages
 
 
@@ -35,6 +35,7 @@ def application() -> typer.Typer:
     app.callback(no_args_is_help=True)(commands.jodem)
     for command in (commands.track, commands.evaluate, commands.train, commands.probe):
         app.command()(command)
+    app.command()(scoring.compare)
     app.command()(serving.serve)
     data.command()(commands.fetch)
     app.add_typer(data, name="data", help="Get the official corpora.", no_args_is_help=True)

@@ -5,7 +5,6 @@ import io
 import json
 import sys
 from collections.abc import Iterable
-from typing import Any
 
 from jodem_dst.core.schema import Schema
 from jodem_dst.core.state import Change, as_text, flatten, label
@@ -13,20 +12,6 @@ from jodem_dst.inference.tracking import Tracked
 from jodem_dst.utils.terminal import plain, print_table
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-METRICS = {
-    "joint_goal_accuracy": "Joint goal accuracy (normalised)",
-    "joint_goal_accuracy_exact": "Joint goal accuracy (exact)",
-    "slot_accuracy": "Slot accuracy",
-    "slot_f1": "Slot F1",
-    "domain_accuracy": "Domain accuracy",
-    "request_f1": "Request F1",
-}
-FRAME_METRICS = {
-    "joint_goal_accuracy": "Joint goal accuracy (SGD's rule)",
-    "joint_goal_accuracy_seen": "in services of the training split",
-    "joint_goal_accuracy_unseen": "in other services",
-    "request_f1": "Request F1",
-}
 
 
 def print_json_lines(tracked: Iterable[Tracked]) -> None:
@@ -77,22 +62,3 @@ def _as_text(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
     text = plain(cell).plain
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
-
-
-def print_metrics(result: dict[str, Any], *, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(result))
-        return
-    title = f"{result['dialogues']:,} dialogues, {result['turns']:,} turns"
-    print_table(("Metric", "%"), ((name, result[key]) for key, name in METRICS.items()), title)
-    rates = sorted(result["slot_error_rates"].items(), key=lambda item: -item[1])
-    print_table(("Slot", "Wrong in % of turns"), rates)
-
-
-def print_frame_metrics(result: dict[str, Any], *, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(result))
-        return
-    title = f"{result['dialogues']:,} dialogues, {result['frames']:,} frames"
-    print_table(("Metric", "%"), ((n, result[key]) for key, n in FRAME_METRICS.items()), title)
-    print_table(("Service", "Joint goal accuracy"), result["service_accuracy"].items())

@@ -1,1 +1,1 @@
-"""Both papers' experiments, for any tracker. The tracker does not import them."""
+"""Robustness probes: value substitution, error spread and calibration."""

@@ -1,12 +1,13 @@
 """What becomes of an error: the avalanche coefficient, and direct measurements."""
 
 from collections import Counter
+from collections.abc import Sequence
 from random import Random
 from statistics import fmean
 from typing import Any
 
 from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import State, flatten
+from jodem_dst.core.state import State, flatten, items_of
 from jodem_dst.data.augmentation.names import made_up_name
 from jodem_dst.data.augmentation.substitution import known_value
 from jodem_dst.data.dialogues import Conversation
@@ -35,28 +36,31 @@ class ErrorSpread:
         self._spoiled: list[int] = []
 
     def add(self, dialogue: Conversation, replay: Replay) -> None:
+        schema = dialogue.schema or self._schema
         clean = [flatten(update.state) for update in replay(None)]
         for number, (turn, state) in enumerate(zip(dialogue.turns, clean, strict=True)):
             if turn.state is not None:
                 self._turns[number] += 1
-                self._right[number] += not self._own.add_state(state, turn.state)
+                self._right[number] += not self._own.add_state(state, turn.state, schema)
         labels = [{}, *(turn.state for turn in dialogue.turns)]
 
         def truth(turn: int, own: State) -> State:
             return own if (state := labels[turn]) is None else state
 
         self._guided.add(dialogue, replay(truth))
-        self._plant(clean, replay, Random(f"{self._seed}/{dialogue.id}"))
+        self._plant(schema, clean, replay, Random(f"{self._seed}/{dialogue.id}"))
 
-    def _plant(self, clean: list[dict[Any, str]], replay: Replay, rng: Random) -> None:
+    def _plant(self, schema: Schema, clean: Sequence[State], replay: Replay, rng: Random) -> None:
         places = [(at, key) for at, state in enumerate(clean[:-1], 1) for key in state]
-        if not (places := [place for place in places if place[1] in self._schema.slots]):
+        if not (places := [place for place in places if place[1] in schema.slots]):
             return
         at, key = rng.choice(places)
-        drawn = (known_value(self._schema, [key], rng) for _ in range(10))
-        wrong = next((value for value in drawn if value not in (None, clean[at - 1][key])), None)
+        held = items_of(clean[at - 1][key])
+        drawn = (known_value(schema, [key], rng) for _ in range(10))
+        wrong = next((value for value in drawn if value not in (None, *held)), None)
         wrong = wrong or made_up_name("", rng, held_out=True)
-        updates = replay(lambda turn, own: {**own, key: wrong} if turn == at else own)
+        planted = [wrong] if schema.slots[key].kind == "list" else wrong
+        updates = replay(lambda turn, own: {**own, key: planted} if turn == at else own)
         pairs = zip(updates[at:], clean[at:], strict=True)
         differences = [wrong_slots(flatten(update.state), state) for update, state in pairs]
         self._lives.append(sum(key in slots for slots in differences))

@@ -3,17 +3,24 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import Key, label
-from jodem_dst.data.dialogues import Conversation
+from jodem_dst.core.state import Key, Value, label
+from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_dst.data.multiwoz import PROBED_SLOT
+from jodem_dst.data.sgd.wording import is_sgd
 from jodem_dst.errors import JodemError, unknown
 from jodem_dst.evaluation.metrics import judged_changes
-from jodem_dst.evaluation.probe.counterfactuals import SOURCES, Trial, substituted
+from jodem_dst.evaluation.probe.counterfactuals import (
+    SOURCES,
+    Trial,
+    labelled_values,
+    substituted,
+    swapped_slots,
+)
 from jodem_dst.evaluation.probe.diagnostics import attention_maps, calibration
 from jodem_dst.evaluation.probe.errors import ErrorSpread, avalanche
 from jodem_dst.evaluation.probe.trackers import Ours, Subject
@@ -25,12 +32,16 @@ def corpus_path(folder: Path, source: str, ratio: int) -> Path:
     return folder / f"{source}-{ratio}.jsonl"
 
 
-@dataclass(frozen=True)
 class Probe:
-    subject: Subject
-    schema: Schema
-    dialogues: Sequence[Conversation]
-    seed: int
+    def __init__(
+        self, subject: Subject, schema: Schema, dialogues: Sequence[Conversation], seed: int
+    ) -> None:
+        """A dialogue that has a schema of its own is probed under that one."""
+        self.subject, self.seed = subject, seed
+        self.dialogues = [_whole_states(one) if is_sgd(one) else one for one in dialogues]
+        self._labelled = labelled_values(self.dialogues)
+        own = {n: d for one in dialogues if one.schema for n, d in one.schema.domains.items()}
+        self.schema = Schema(domains=own) if own else schema
 
     def run(self, ratios: Sequence[int], slot: str | None, save: Path | None) -> dict[str, Any]:
         """`ratios` begin with 0. An analysis that the tracker cannot have is None."""
@@ -62,8 +73,8 @@ class Probe:
                 trials[source].append({"ratio": ratio} | trial.result())
 
         figures = plain.scorer.result()
-        joint, slots = figures["joint_goal_accuracy"], figures["slot_accuracy"]
-        mean_turns = figures["turns"] / figures["dialogues"]
+        joint, slots = figures["joint_goal_accuracy"], plain.slot_accuracy
+        mean_turns = sum(len(one.turns) for one in self.dialogues) / len(self.dialogues)
         for row in (row for rows in trials.values() for row in rows):
             row["kept"] = 100 * row["joint_goal_accuracy"] / joint if joint else None
         maps = None
@@ -77,6 +88,7 @@ class Probe:
             "dialogues": figures["dialogues"],
             "seed": self.seed,
             "slot": label(key),
+            "labelled_slots": sorted(map(label, self._labelled)),
             "substitution": trials,
             "attention": maps,
             "error_spread": spread.result(),
@@ -84,7 +96,10 @@ class Probe:
         }
 
     def _corpus(self, source: str, ratio: int) -> list[Conversation]:
-        return [substituted(one, self.schema, source, ratio, self.seed) for one in self.dialogues]
+        return [
+            substituted(one, self.schema, source, ratio, self.seed, self._labelled)
+            for one in self.dialogues
+        ]
 
     def _slot(self, name: str | None, pairs: Sequence[tuple[Conversation, Conversation]]) -> Key:
         """Choose the slot whose values are studied: the paper's, or the one most substituted."""
@@ -92,8 +107,7 @@ class Probe:
             key
             for before, after in pairs
             for old, new in zip(before.turns, after.turns, strict=True)
-            for key, value in (new.state or {}).items()
-            if value != (old.state or {})[key]
+            for key in swapped_slots(old, new)
         )
         keys = {label(key): key for key in self.schema.keys}
         if name is None:
@@ -107,3 +121,20 @@ class Probe:
                 f"schema has no other. Choose from: {', '.join(map(label, swapped)) or 'none'}."
             )
         return keys[name]
+
+
+def _whole_states(dialogue: Conversation) -> Conversation:
+    """Drop SGD's frames, which substitution would outdate, and spell its labels as states do."""
+    schema = dialogue.schema
+    assert schema
+
+    def spelt(key: Key, value: Value) -> Value:
+        if isinstance(value, str) and schema.slots[key].kind in ("time", "count"):
+            return schema.normalise(key, value) or value
+        return value
+
+    def whole(turn: Turn) -> Turn:
+        state = turn.state and {key: spelt(key, value) for key, value in turn.state.items()}
+        return replace(turn, state=state, frames=None)
+
+    return replace(dialogue, turns=tuple(map(whole, dialogue.turns)))

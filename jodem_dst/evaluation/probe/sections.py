@@ -1,85 +1,31 @@
-"""A probe's result as tables, and with plots for the report."""
+"""A probe's result as tables that say what they hold."""
 
-from dataclasses import replace
 from typing import Any
 
-from jodem_dst.evaluation.probe.counterfactuals import SOURCES
-from jodem_dst.evaluation.reports import Section
+from jodem_dst.evaluation.reports import JGA, Section, counted
 from jodem_dst.model.scores import HOWS
 
 Result = dict[str, Any]
 ABSENT = "Absent: this needs the insides of a JoDeM network, and something to measure."
-_MOST_VALUES = 15
 
 
 def tables(result: Result) -> list[Section]:
     """The sections that a terminal shows."""
-    return [_accuracy(result), _decisions(result), _errors(result), _calibration(result)]
+    return [substitution(result), decisions(result), error_spread(result), calibration(result)]
 
 
-def sections(result: Result) -> list[Section]:
-    from jodem_dst.evaluation.reports import plots
-
-    trials, turns = result["substitution"], result["error_spread"]["by_turn"]
-    ratios = [row["ratio"] for row in trials["ontology"]]
-    joint = {source: [row["joint_goal_accuracy"] for row in trials[source]] for source in SOURCES}
-    ends = {"m = 0": trials["ontology"][0]} | {
-        f"{source}, m = {ratios[-1]}": trials[source][-1] for source in SOURCES
-    }
-    rates = {name: row["slot_error_rates"] for name, row in ends.items()}
-    slots = sorted(rates["m = 0"], key=lambda slot: -rates["m = 0"][slot])
-    by_slot = {name: [rate.get(slot) for slot in slots] for name, rate in rates.items()}
-    values = {name: row["values"] for name, row in list(ends.items())[:2]}
-    names = list(dict.fromkeys(v for seen in values.values() for v in list(seen)[:_MOST_VALUES]))
-    by_value = [
-        plots.bars(
-            names,
-            {n: [seen.get(v, {}).get(field) for v in names] for n, seen in values.items()},
-            unit,
-        )
-        for field, unit in (("share", "Share of the labels, %"), ("f1", "F1, %"))
-        if names
-    ]
-    by_turn = {"own previous state": [row["joint_goal_accuracy"] for row in turns]}
-    attention, reliability = Section("Attention", ABSENT), _calibration(result)
-    if maps := result["attention"]:
-        attention = Section(
-            "Attention",
-            f"Where the pointer of {result['slot']} looks in turn {maps['turn']} of "
-            f"{maps['dialogue_id']}, before and after substitution.",
-            plots=[
-                plots.heat_strip(maps[when]["tokens"], maps[when]["weights"], when)
-                for when in ("before", "after")
-            ],
-        )
-    if calibration := result["calibration"]:
-        stated = [100 * one["confidence"] for one in calibration["bins"]]
-        right = {
-            "measured": [100 * one["accuracy"] for one in calibration["bins"]],
-            "ideal": stated,
-        }
-        plot = plots.lines(stated, right, "Confidence, %", "Changes that are right, %")
-        reliability = replace(reliability, plots=[plot])
-    turn_plot = plots.lines([row["turn"] for row in turns], by_turn, "Turn", "JGA, %")
-    return [
-        replace(_accuracy(result), plots=[plots.lines(ratios, joint, "m, %", "JGA, %")]),
-        Section(
-            "Each slot's error rate", plots=[plots.bars(slots, by_slot, "Wrong in % of turns")]
-        ),
-        Section(f"The values of {result['slot']}", plots=by_value),
-        _decisions(result),
-        attention,
-        replace(_errors(result), plots=[turn_plot]),
-        reliability,
-    ]
-
-
-def _accuracy(result: Result) -> Section:
+def substitution(result: Result) -> Section:
     fields = ("joint_goal_accuracy", "kept", "labels_changed")
+    size = counted(result["dialogues"], "dialogue")
     return Section(
         "Slot value substitution",
-        f"{result['dialogues']:,} dialogues, seed {result['seed']}. Each value is replaced with "
-        "a chance of m percent, if the text spells it out.",
+        f"Does the tracker read values, or remember them? In {size}, with seed {result['seed']}, "
+        "each value that the text spells out is replaced with a chance of m percent, in the text "
+        "and the labels alike.\n"
+        "“Ontology” puts in other known values: the schema's, or else this corpus's. “Unseen” puts "
+        "in made-up names that training never draws, and known values where a slot takes no name.\n"
+        f"{JGA} “Kept” is JGA as a share of JGA at m = 0. For both, higher is better. The last "
+        "column only says how much of the corpus was changed.",
         ("Values", "m", "JGA", "% of JGA kept", "% of labels changed"),
         [
             (source, row["ratio"], *(row[field] for field in fields))
@@ -89,7 +35,7 @@ def _accuracy(result: Result) -> Section:
     )
 
 
-def _decisions(result: Result) -> Section:
+def decisions(result: Result) -> Section:
     rows = [
         (s, r["ratio"], r["gate_accuracy"], r["value_accuracy"], *r["update_types"].values())
         for s, trials in result["substitution"].items()
@@ -97,45 +43,82 @@ def _decisions(result: Result) -> Section:
         if r["update_types"]
     ]
     text = (
-        "From the labelled previous state. Gate: a slot moves just when its label does. "
-        "Value: if both move, they agree. The rest is the mix of update types, in percent."
+        "Which of two decisions fails? Each turn starts from the labelled previous state. “Gate” "
+        "is the share of slots that move just when their label does. “Value” is the share of "
+        "those moves that reach the right value. Both are in percent, and higher is better.\n"
+        "The other columns share out the tracker's changes by their source: the user's words, the "
+        "system's, a copy of another slot, a deletion or a listed value. No mix is best, but it "
+        "should not shift with m."
     )
     types = ("Closed" if how == "value" else how.capitalize() for how in HOWS)
     header = ("Values", "m", "Gate", "Value", *types)
     return Section("The gate against the value", text if rows else ABSENT, header, rows)
 
 
-def _errors(result: Result) -> Section:
-    spread, alpha = result["error_spread"], result["avalanche_coefficient"]
-    spoiled = spread["mean_slots_spoiled"]
+def error_spread(result: Result) -> Section:
+    spread = result["error_spread"]
     return Section(
         "Error spread",
-        "Slot accuracy counts every slot of every turn, empty ones too.",
-        ("Figure", "Value"),
+        "Does one error lead to more? Besides the plain run, each dialogue is tracked from its "
+        "labelled previous states, and once with a wrong value planted in the tracker's state.",
+        ("Figure", "Value", "What it is"),
         [
-            ("JGA", result["joint_goal_accuracy"]),
+            ("JGA", result["joint_goal_accuracy"], "In percent. Higher is better."),
             (
                 "JGA from the true previous state",
                 spread["joint_goal_accuracy_with_true_previous_state"],
+                "Higher is better. The gap to JGA is the cost of old errors.",
             ),
-            ("Slot accuracy", result["slot_accuracy"]),
-            ("Mean number of turns", result["mean_turns"]),
-            ("Avalanche coefficient", None if alpha is None else f"{alpha:.3f}"),
-            ("Wrong values planted", spread["planted"]),
-            ("Turns that one lives", spread["mean_life"]),
-            ("Turns that were left", spread["mean_turns_left"]),
-            ("% never mended", spread["never_mended"]),
-            ("Other slots that one spoils", None if spoiled is None else f"{spoiled:.3f}"),
+            (
+                "Slot accuracy",
+                result["slot_accuracy"],
+                "The percentage of slots that are right, empty ones too. Higher is better.",
+            ),
+            (
+                "Mean number of turns",
+                result["mean_turns"],
+                "l: the user turns of a dialogue, labelled or not.",
+            ),
+            (
+                "Avalanche coefficient",
+                _thousandths(result["avalanche_coefficient"]),
+                "JGA^(1/l) / slot accuracy. Near 1, errors do not pile up over a dialogue. "
+                "Higher is better.",
+            ),
+            ("Wrong values planted", spread["planted"], "At most one in a dialogue."),
+            (
+                "Turns that one lives",
+                spread["mean_life"],
+                "For how long a planted value keeps its slot wrong, on average. Lower is better.",
+            ),
+            ("Turns that were left", spread["mean_turns_left"], "The most that it could live."),
+            (
+                "% never mended",
+                spread["never_mended"],
+                "Planted values that last to the end. Lower is better.",
+            ),
+            (
+                "Other slots that one spoils",
+                _thousandths(spread["mean_slots_spoiled"]),
+                "How many come out otherwise for it, on average. Lower is better.",
+            ),
         ],
     )
 
 
-def _calibration(result: Result) -> Section:
-    if not (calibration := result["calibration"]):
+def calibration(result: Result) -> Section:
+    if not (measured := result["calibration"]):
         return Section("Calibration", ABSENT)
     return Section(
         "Calibration",
-        f"Expected calibration error: {calibration['expected_calibration_error']:.3f}",
+        "Can a confidence be trusted? The tracker's changes are put in ten bins by confidence, "
+        "and in each the share that is right should equal the mean confidence.\n"
+        f"Expected calibration error: {measured['expected_calibration_error']:.3f}. It is the "
+        "mean gap between the two, from 0 to 1. Lower is better.",
         ("Changes", "Mean confidence", "Share right"),
-        [(one["count"], one["confidence"], one["accuracy"]) for one in calibration["bins"]],
+        [(one["count"], one["confidence"], one["accuracy"]) for one in measured["bins"]],
     )
+
+
+def _thousandths(value: float | None) -> str | None:
+    return None if value is None else f"{value:.3f}"

@@ -8,9 +8,11 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from jodem_dst.core.schema import Schema
 from jodem_dst.core.state import State, Update, flatten, nest
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.errors import JodemError
+from jodem_dst.evaluation.scope import Scope
 from jodem_dst.inference.predictor import Predictor, TurnPrediction
 from jodem_dst.inference.tracking import advance
 
@@ -26,18 +28,22 @@ class Ours:
 
     predictor: Predictor
     now: datetime | None = None
+    scope: Scope | None = None
 
     def replays(self, dialogues: Iterable[Conversation]) -> Iterator[tuple[Conversation, Replay]]:
         for conversation, predictions in self.predictor.predict_all(dialogues):
-            yield conversation, partial(self._replay, predictions)
+            yield conversation, partial(self._replay, conversation.schema, predictions)
 
-    def _replay(self, predictions: list[TurnPrediction], meddle: Meddle | None) -> list[Update]:
+    def _replay(
+        self, schema: Schema | None, predictions: list[TurnPrediction], meddle: Meddle | None
+    ) -> list[Update]:
+        config = self.predictor.config
         updates: list[Update] = []
         for turn, prediction in enumerate(predictions):
             state: State = flatten(updates[-1].state) if updates else {}
             state = meddle(turn, state) if meddle else state
-            updates.append(advance(self.predictor.config, state, prediction, turn, now=self.now))
-        return updates
+            updates.append(advance(config, state, prediction, turn, now=self.now, schema=schema))
+        return self.scope.updates(updates) if self.scope else updates
 
 
 @dataclass(frozen=True)

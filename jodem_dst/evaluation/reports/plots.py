@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from jodem_dst.utils.terminal import plain
 
@@ -15,13 +16,15 @@ Series = Mapping[str, Sequence[float | None]]
 
 
 def bars(names: Sequence[str], series: Series, unit: str) -> str:
-    """Draw a group of level bars for each name."""
-    figure, axes = _figure(1.2 + len(names) * (0.12 + 0.12 * len(series)))
+    """Draw a group of level bars for each name. None leaves a gap, where a zero is written."""
+    figure, axes = _figure(1.2 + len(names) * (0.1 + 0.15 * len(series)))
     height = 0.8 / len(series)
     for index, (name, values) in enumerate(series.items()):
         places = np.arange(len(names)) - 0.4 + height * (index + 0.5)
-        axes.barh(places, np.array(values, float), height, label=name)
+        drawn = axes.barh(places, np.array(values, float), height, label=name)
+        axes.bar_label(drawn, ["" if v is None else f"{v:.1f}" for v in values], size=7, padding=2)
     axes.set_yticks(range(len(names)), _labels(names), parse_math=False)
+    axes.margins(x=0.08)
     axes.set(xlabel=unit, ylim=(len(names) - 0.4, -0.6))
     if len(series) > 1:
         figure.legend(loc="outside upper center", ncols=len(series))
@@ -29,10 +32,12 @@ def bars(names: Sequence[str], series: Series, unit: str) -> str:
 
 
 def lines(x: Sequence[float], series: Series, x_unit: str, y_unit: str) -> str:
+    """Draw a line for each series. None leaves a gap."""
     figure, axes = _figure(3.4)
     for name, values in series.items():
         axes.plot(x, np.array(values, float), marker="o", label=name)
     axes.set(xlabel=x_unit, ylabel=y_unit, ylim=(0, 102))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(alpha=0.3)
     axes.legend()
     return _address(figure)
