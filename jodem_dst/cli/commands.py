@@ -21,6 +21,8 @@ from jodem_dst.cli.options import (
     SchemaFile,
     Seed,
     Split,
+    SystemName,
+    UserName,
 )
 from jodem_dst.errors import JodemError
 
@@ -51,6 +53,8 @@ def track(
     precision: Precision = "auto",
     batch_size: BatchSize = None,
     encoding: Encoding = "utf-8",
+    user_name: UserName = None,
+    system_name: SystemName = None,
 ) -> None:
     """Print the state after each user turn."""
     from jodem_dst.cli import output, tracking
@@ -58,7 +62,7 @@ def track(
 
     if as_json and as_csv:
         raise JodemError("--json and --csv are two formats. Choose one.")
-    dialogues = tracking.dialogues(file, split, encoding)
+    dialogues = tracking.dialogues(file, split, encoding, user_name, system_name)
     slots, tracked = tracking.tracked(dialogues, model, device, precision, batch_size, schema, now)
     tracked = ((dialogue, as_said(dialogue, updates)) for dialogue, updates in tracked)
     if as_csv:
@@ -78,31 +82,34 @@ def evaluate(
     predictions: Annotated[
         Path | None, Option(help="Write the file that ConvLab's DST evaluation reads.")
     ] = None,
+    report: Report = None,
     device: Device = "auto",
     precision: Precision = "auto",
     batch_size: BatchSize = None,
     encoding: Encoding = "utf-8",
+    user_name: UserName = None,
+    system_name: SystemName = None,
 ) -> None:
     """Score the tracker against labelled states."""
-    from jodem_dst.cli import output, tracking
-    from jodem_dst.data.readers.sgd import services_of
-    from jodem_dst.evaluation.metrics import score
+    from jodem_dst.cli import scoring, tracking
+    from jodem_dst.data.schema_induction import read_ontology
     from jodem_dst.evaluation.predictions import recorded
-    from jodem_dst.evaluation.sgd import score_frames
     from jodem_dst.utils.files import check_output
 
     check_output(predictions, file)
-    dialogues = tracking.dialogues(file, split, encoding)
-    if (is_sgd := tracking.sgd_schema(file, split, encoding) is not None) and predictions:
+    check_output(report, file)
+    if report and predictions and report.resolve() == predictions.resolve():
+        raise JodemError("--report and --predictions name the same file. Give each its own.")
+    dialogues = tracking.dialogues(file, split, encoding, user_name, system_name)
+    if predictions and tracking.sgd_schema(file, split, encoding):
         raise JodemError("--predictions is for ConvLab's corpora. For SGD, use `track --json`.")
-    slots, tracked = tracking.tracked(dialogues, model, device, precision, batch_size, schema, now)
-    tracked = tracking.counted(tracked)
-    if is_sgd:
-        seen = services_of(file, "train", encoding) or None
-        output.print_frame_metrics(score_frames(tracked, seen), as_json=as_json)
-        return
-    scorer = score(slots, recorded(slots, tracked, predictions) if predictions else tracked)
-    output.print_metrics(scorer.result(), as_json=as_json)
+    slots, tracked = tracking.tracked(
+        dialogues, model, device, precision, batch_size, schema, now, read_ontology(file, encoding)
+    )
+    tracked = tracking.counted(recorded(slots, tracked, predictions) if predictions else tracked)
+    scorer = scoring.scorer_for(file, split, encoding)(slots)
+    given = scoring.inputs(file, split, schema, now, precision) | {"Model": model or "bundled"}
+    scoring.evaluate(scorer, tracked, given, report, as_json=as_json)
 
 
 def train(
@@ -126,9 +133,12 @@ def train(
     device: Device = "auto",
     encoding: Encoding = "utf-8",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model at --out.")] = False,
+    user_name: UserName = None,
+    system_name: SystemName = None,
 ) -> None:
     """Train a model. After a kill, the same command goes on from where it stopped."""
     from jodem_dst.data.readers import locate
+    from jodem_dst.data.readers.speakers import Speakers
     from jodem_dst.model.config import find_config
     from jodem_dst.model.folder import check_destination
 
@@ -152,6 +162,7 @@ def train(
         encoding=encoding,
         overwrite=overwrite,
         command=shlex.join(["jodem", *sys.argv[1:]]),
+        speakers=Speakers(user_name or (), system_name or ()),
     )
     run.train(job)
 
@@ -178,6 +189,8 @@ def probe(
     device: Device = "auto",
     precision: Precision = "auto",
     encoding: Encoding = "utf-8",
+    user_name: UserName = None,
+    system_name: SystemName = None,
 ) -> None:
     """Measure how a tracker bears new values and its own errors."""
     from jodem_dst.cli import probing
@@ -198,6 +211,8 @@ def probe(
         device=device,
         precision=precision,
         encoding=encoding,
+        user_names=user_name,
+        system_names=system_name,
     )
 
 

@@ -19,6 +19,12 @@ Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Precision = Annotated[str, Option(help="auto (int8 on a CPU, fp16 on CUDA) or fp32.")]
 BatchSize = Annotated[int | None, Option(min=1, help="How many dialogues are read at once.")]
 Encoding = Annotated[str, Option(help="The file's text encoding.")]
+UserName = Annotated[
+    list[str] | None, Option(help="A name by which the file calls the user. May be repeated.")
+]
+SystemName = Annotated[
+    list[str] | None, Option(help="A name by which the file calls the system. May be repeated.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of a table.")]
 Report = Annotated[Path | None, Option(help="Write a self-contained HTML report here.")]
 Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]

@@ -9,20 +9,23 @@ from jodem_dst.errors import JodemError, unknown
 _HUB = "https://huggingface.co/datasets/ConvLab/{}/resolve/main/data.zip"
 _GITHUB = "https://github.com/{}"
 
-# No publisher gives a checksum for these, so each is checked by its contents.
+# One that has no checksum is checked by its contents alone.
 CORPORA = {
     "multiwoz21": Remote("multiwoz21/data.zip", _HUB.format("multiwoz21")),
     "multiwoz21-original": Remote(
         "multiwoz21-original/MultiWOZ_2.1.zip",
         _GITHUB.format("budzianowski/multiwoz/raw/master/data/MultiWOZ_2.1.zip"),
+        git_blob="c30d869f77e86fe2bf19245120e771f28cb32bfa",
     ),
     "multiwoz23": Remote(
         "multiwoz23/MultiWOZ2_3.zip",
         _GITHUB.format("lexmen318/MultiWOZ-coref/raw/main/MultiWOZ2_3.zip"),
+        git_blob="b1e35eb63e07da9116940ae52adff79f9900da79",
     ),
     "multiwoz24": Remote(
         "multiwoz24/MULTIWOZ2.4.zip",
         _GITHUB.format("smartyfh/MultiWOZ2.4/raw/main/data/MULTIWOZ2.4.zip"),
+        git_blob="e031162b461bddebc9c00ae83234387edde6d449",
     ),
     "sgd": Remote(
         "sgd/sgd.zip",

@@ -42,6 +42,8 @@ class Conversation:
     split: str | None = None
     schema: Schema | None = field(default=None, repr=False, compare=False)
     """The dialogue's own schema, in a corpus that has many."""
+    is_corpus: bool = field(default=False, repr=False, compare=False)
+    """Whether it is from a corpus, whose labels are scored as they stand, and not from a log."""
 
     def domain_labels(self, domains: Container[str]) -> list[str | None]:
         """Give each turn the domain whose state changed most, or else that of its acts."""

@@ -1,5 +1,6 @@
 """Checked downloads into the user's cache."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ class Remote:
     name: str
     url: str
     sha256: str | None = None
+    git_blob: str | None = None
+    """The file's id in its publisher's repository, which serves where no SHA-256 is known."""
 
     def fetch(self) -> Path:
         """Return the cached file, which is downloaded first if it is absent or altered."""
@@ -23,10 +26,15 @@ class Remote:
         mirror = os.environ.get("JODEM_MIRROR")
         url = f"{mirror.rstrip('/')}/{self.name}" if mirror else self.url
         target = cache_folder() / "data" / self.name
+        if target.exists() and not self._has_blob_id(target):
+            target.unlink()
         pooch.get_logger().setLevel("WARNING")
         downloader = pooch.HTTPDownloader(progressbar=True, timeout=30)
         try:
             pooch.retrieve(url, self.sha256, target.name, target.parent, downloader=downloader)
+            if not self._has_blob_id(target):
+                target.unlink()
+                raise ValueError
         except OSError as error:
             status = getattr(getattr(error, "response", None), "status_code", None)
             raise JodemError(
@@ -38,3 +46,9 @@ class Remote:
                 f"{url} does not have the expected checksum, so it was discarded. Try again later."
             ) from None
         return target
+
+    def _has_blob_id(self, path: Path) -> bool:
+        if self.git_blob is None:
+            return True
+        data = path.read_bytes()
+        return hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest() == self.git_blob

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from jodem_dst.core.schema import Schema
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.errors import JodemError
 from jodem_dst.evaluation.metrics import score
+from jodem_dst.evaluation.mismatch import Mismatch
 from jodem_dst.inference.predictor import Predictor
 from jodem_dst.inference.runtimes import find_device
 from jodem_dst.inference.runtimes.torch import TorchRuntime
@@ -49,6 +51,8 @@ class Run:
     seed: int = 0
     counts_unreachable: bool = True
     """Whether to say how many of the first source's labels cannot be learnt."""
+    notes: Sequence[str] = ()
+    """What to say about the data before training."""
 
 
 def make_accelerator(device: str) -> Accelerator:
@@ -95,6 +99,9 @@ def fit(run: Run, out: Path, accelerator: Accelerator) -> None:
     tell(f"Starting from {run.origin}, with {len(dialogues):,} dialogues.")
     torch.manual_seed(run.seed)
     network, tokenize = build(config, schema, start)
+    for note in run.notes:
+        tell(note)
+    Mismatch(schema, tokenize.tokenizer).check(chain(dialogues, *run.validation), tell)
     examples = Examples(run.sources, schema, config, tokenize)
     if run.counts_unreachable:
         tell(

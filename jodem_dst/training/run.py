@@ -9,9 +9,11 @@ from jodem_dst.core.state import label
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.data.multiwoz import multiwoz_schema
 from jodem_dst.data.multiwoz.repair import OMISSION, is_multiwoz
+from jodem_dst.data.readers.speakers import USUAL, Speakers
 from jodem_dst.data.schema_induction import choose_schema, read_ontology
 from jodem_dst.data.schemas import read_schema
 from jodem_dst.errors import JodemError
+from jodem_dst.evaluation.mismatch import other_slots
 from jodem_dst.model.config import Config
 from jodem_dst.model.folder import Folder, check_destination
 from jodem_dst.training.data import Data, gather
@@ -37,6 +39,7 @@ class Job:
     encoding: str = "utf-8"
     overwrite: bool = False
     command: str = ""
+    speakers: Speakers = USUAL
 
 
 def train(job: Job) -> None:
@@ -51,12 +54,13 @@ def train(job: Job) -> None:
 
 def _prepare(job: Job) -> Run:
     given = read_schema(job.schema) if job.schema else None
-    data = gather(job.file, job.extra, job.validation, job.encoding)
+    data = gather(job.file, job.extra, job.validation, job.encoding, job.speakers, given)
     start = _start(job)
     known = start.config.slot_schema if start else multiwoz_schema()
     schema = given or choose_schema(data.training, read_ontology(job.file, job.encoding), known)
     if given:
         _check_labels(data.training, given, job)
+    notes = [*data.notes, *(other_slots(schema, known) if start and not given else ())]
     config = job.config
     if start:
         theirs = start.config.network
@@ -67,7 +71,16 @@ def _prepare(job: Job) -> Run:
     origin = f"the model {job.init or 'bundled'}" if start else config.network.encoder
     sources = [_corpus(data, config), Source(data.trusted)]
     return Run(
-        sources, data.validation, schema, config, start, origin, job.command, job.epochs, job.seed
+        sources,
+        data.validation,
+        schema,
+        config,
+        start,
+        origin,
+        job.command,
+        job.epochs,
+        job.seed,
+        notes=notes,
     )
 
 

@@ -49,7 +49,8 @@ _AMOUNT = re.compile(
 )
 _CHANGE = re.compile(r",? ?(?:and )?(\d\d?) ?(?:p|c|pence|cents?|paise)?")
 _NO_MEASURE = re.compile(
-    rf"\b(?:[ap] ?m|o ?'?clock|st|nd|rd|th|or|and|to|more|less|extra|later|earlier|k|{MONTH}|{WEEKDAY})\b"
+    rf"\b(?:[ap] ?m|o ?'?clock|st|nd|rd|th|or|and|to|more|less|extra|later|earlier|k"
+    rf"|{MONTH}|{WEEKDAY})\b"
 )
 _SIGNS = r"[$£€₹¥]"
 _MENTION = re.compile(

@@ -44,7 +44,7 @@ _TRAILING = re.compile(
     r"|including \w+)|(?<=\d)\+)+$"
 )
 _PLAIN = re.compile(
-    r"(?:(?:[a-z]+ ){0,2}|[x×#] ?)(?P<number>\d{1,15})(?:\.0+)?(?P<ordinal>st|nd|rd|th)?"
+    r"(?:(?:[a-z]+ ){0,2}|[x×#] ?)(?P<number>\d{1,15})(?P<ordinal>st|nd|rd|th)?"
     r"(?:[x×*]|(?P<noun>(?:[ -]?[a-z']{2,})(?: [a-z']+){0,3}))?"
 )
 _UNREADABLE = re.compile(
@@ -133,7 +133,7 @@ class Counts(ValueKind):
         return number
 
     def _read(self, text: str, context: Context) -> Decimal | None:
-        text = _TRAILING.sub("", _LEADING.sub("", text))
+        text = re.sub(r"(?<=\d)\.0(?![.\d])", "", _TRAILING.sub("", _LEADING.sub("", text)))
         if text[-1:].isdigit() and (unit := units.following(context)):
             text, context = text + unit, context.after_skipping(len(unit))
         if step := arithmetic.step(text, context):

@@ -18,23 +18,30 @@ def _bare(dialogue_id: str) -> str:
     return dialogue_id.strip().removesuffix(".json")
 
 
-def read_lists(files: Mapping[str, Source]) -> dict[str, str]:
-    """Map listed ids to their split. The lists are plain text, whatever their names say."""
-    listed: dict[str, str] = {}
+def _read_lists(files: Mapping[str, Source]) -> dict[str, set[str]]:
+    """Return the ids of each split that has a list. It is plain text, whatever its name says."""
+    lists: dict[str, set[str]] = {}
     for name, source in files.items():
         if split := _LISTS.get(name.partition(".")[0]):
             with source.open() as file:
-                listed |= {_bare(line): split for line in file if line.strip()}
-    return listed
+                lists.setdefault(split, set()).update(_bare(line) for line in file if line.strip())
+    return lists
 
 
 def read_original(
-    stream: JsonStream, listed: Mapping[str, str], splits: Splits
+    stream: JsonStream, source: Source, files: Mapping[str, Source], splits: Splits
 ) -> Iterator[Conversation]:
     """Unlisted dialogues are training data. With no lists, the corpus has no splits."""
+    lists = _read_lists(files)
+    if splits.shuns_test and "test" not in lists:
+        raise JodemError(
+            f"{source} has no testListFile, so its test dialogues cannot be left out. Put "
+            "MultiWOZ's valListFile.txt and testListFile.txt beside it, as `jodem data fetch` "
+            "does. If it has no test dialogues, an empty testListFile.txt will do."
+        )
+    listed = {name: split for split in _LISTS.values() for name in lists.get(split, ())}
     for _ in stream.members():
-        where, dialogue_id = stream.where, str(stream.value())
-        stream.skip(":")
+        where, dialogue_id = stream.where, stream.key()
         body = stream.value()
         split = listed.get(_bare(dialogue_id), "train") if listed else None
         if not splits.wants(split):

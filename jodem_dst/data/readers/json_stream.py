@@ -21,6 +21,8 @@ class JsonStream:
     def __init__(self, file: IO[str], name: object, head: str = "") -> None:
         self._file, self._name = file, name
         self._text, self._at, self._line = head, 0, 1
+        self.offset = 0
+        """How many characters lie behind the cursor."""
 
     @property
     def where(self) -> str:
@@ -37,7 +39,7 @@ class JsonStream:
                 return self._text[self._at : self._at + 1]
 
     def value(self) -> Any:
-        where = self.where
+        where, start = self.where, self.offset
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._text, self._at)
@@ -45,18 +47,34 @@ class JsonStream:
                 raise _too_deep(where) from None
             except json.JSONDecodeError as error:
                 # No token spans lines, so a fault before the last line break is a real one.
-                if "\n" in self._text[error.pos :] or not self._extend():
+                is_cut = "\n" not in self._text[error.pos :]
+                if is_cut and len(self._text) - self._at > MAX_VALUE:
+                    raise _too_large(where) from None
+                if not (is_cut and self._extend()):
                     self._move(min(error.pos, len(self._text.rstrip())))
                     raise self._malformed(error.msg) from None
-                if len(self._text) > 2 * MAX_VALUE:
-                    raise JodemError(
-                        f"{where}: one dialogue is over {MAX_VALUE:,} characters. Split it."
-                    ) from None
             except ValueError:
                 raise self._malformed("A number is too long") from None
             else:
+                # A number at the end of what has been read may go on, as "1e+" does.
+                if isinstance(value, int | float) and end + 3 > len(self._text) and self._extend():
+                    continue
                 self._move(end)
+                self.check_size(start, where)
                 return value
+
+    def key(self) -> str:
+        """Read the name of an object's member, and its colon."""
+        if self.peek() != '"':
+            raise self._malformed("Expecting a name in double quotes")
+        name = str(self.value())
+        self.skip(":")
+        return name
+
+    def check_size(self, start: int, where: str) -> None:
+        """Raise if the dialogue that began at the offset `start` is past the limit."""
+        if self.offset - start > MAX_VALUE:
+            raise _too_large(where)
 
     def members(self) -> Iterator[None]:
         """Step through the array or object that begins here. The caller reads each member."""
@@ -78,10 +96,12 @@ class JsonStream:
 
     def _move(self, to: int) -> None:
         self._line += self._text.count("\n", self._at, to)
+        self.offset += to - self._at
         self._at = to
 
     def _extend(self) -> bool:
-        more = self._file.read(max(_CHUNK, len(self._text) - self._at))
+        held = len(self._text) - self._at
+        more = self._file.read(max(_CHUNK, min(held, MAX_VALUE - held)))
         if more:
             self._text, self._at = self._text[self._at :] + more, 0
         return bool(more)
@@ -100,6 +120,10 @@ def check_nesting(value: Any, where: str) -> None:
         if not level:
             return
     raise _too_deep(where)
+
+
+def _too_large(where: str) -> JodemError:
+    return JodemError(f"{where}: one dialogue is over {MAX_VALUE:,} characters. Split it.")
 
 
 def _too_deep(where: str) -> JodemError:

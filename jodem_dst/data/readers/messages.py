@@ -1,5 +1,6 @@
 """Validation of logged messages, and their pairing into turns."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any
@@ -16,26 +17,25 @@ from pydantic import (
     WrapValidator,
 )
 
-from jodem_dst.core.state import ACTS, Key, flatten, items_of
+from jodem_dst.core.state import ACTS, Key, Speaker, flatten, items_of
 from jodem_dst.data.dialogues import LOG_VERSION, Conversation, Turn, check_utterance
+from jodem_dst.data.readers import chat
+from jodem_dst.data.readers.fields import SPEAKER_NAMES, first_of
+from jodem_dst.data.readers.ids import dialogue_id
+from jodem_dst.data.readers.speakers import USUAL, Speakers, unknown_speaker
 from jodem_dst.errors import JodemError, invalid
 
-SPEAKERS = {
-    "user": "user",
-    "usr": "user",
-    "system": "system",
-    "sys": "system",
-    "assistant": "system",
-}
-CHAT_ROLES_TO_SKIP = ("system", "developer", "tool", "function")
+TURNS_NAMES = ("turns", "messages")
+_MESSAGE = '{"speaker": "user", "utterance": "..."}'
 
 
-def _text(content: object) -> object:
-    """Chat messages may hold their text as a list of parts, or hold none."""
-    if isinstance(content, list):
-        parts = (part.get("text") if isinstance(part, dict) else part for part in content)
-        return " ".join(part for part in parts if isinstance(part, str))
-    return "" if content is None else content
+def _label(value: object) -> object:
+    """JSON's `true` is "yes", and a spreadsheet's 4.0 is 4."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float) and math.isnan(value):  # An empty cell, as pandas writes it.
+        return None
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _if_ours(value: object, validate: ValidatorFunctionWrapHandler) -> object:
@@ -53,6 +53,7 @@ def _act_labels(acts: list[str] | dict[str, bool]) -> dict[str, bool]:
     return acts if isinstance(acts, dict) else {act: act in acts for act in ACTS}
 
 
+_Label = Annotated[str | list[str] | None, BeforeValidator(_label)]
 _Ours = WrapValidator(_if_ours)
 _ActLabels = Annotated[list[str] | dict[str, bool], AfterValidator(_act_labels)]
 
@@ -68,12 +69,11 @@ class Message(BaseModel):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    speaker: str | None = None
-    role: str | None = None
-    utterance: Annotated[str, BeforeValidator(_text)] | None = Field(
-        None, validation_alias=AliasChoices("utterance", "content")
-    )
-    state: dict[str, dict[str, str | list[str] | None]] | None = None
+    speaker: Speaker
+    utterance: str
+    may_be_prompt: bool
+    """Whether its role is `system`, which names the bot in one log and its prompt in another."""
+    state: dict[str, dict[str, _Label]] | None = None
     requests: list[Key] | None = None
     intents: list[str] = []
     acts: Annotated[_ActLabels | None, _Ours] = None
@@ -83,80 +83,115 @@ class Message(BaseModel):
     dialogue_acts: dict[str, list[_Act]] = {}
 
 
-def _spoken(message: Message) -> Message | None:
-    """Settle who speaks. Prompts and tool calls in a chat are not part of the dialogue."""
-    name = (message.speaker or message.role or "").strip().lower()
-    is_chat = not message.speaker and bool(name)
-    if is_chat and (name in CHAT_ROLES_TO_SKIP or (name == "assistant" and not message.utterance)):
-        return None
-    if name not in SPEAKERS:
-        found = f"unknown speaker {message.speaker or message.role!r}" if name else "no 'speaker'"
-        raise ValueError(f"{found}; use 'user' or 'system'")
-    if message.utterance is None:
-        raise ValueError("no 'utterance'; give each turn its text")
-    check_utterance(message.utterance)
-    message.speaker = SPEAKERS[name]
-    return message
-
-
 class _Dialogue(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     version: Any = None
     dialogue_id: str | None = Field(None, validation_alias=AliasChoices("dialogue_id", "id"))
     data_split: str | None = None
-    turns: list[Annotated[Message, AfterValidator(_spoken)]] = Field(
-        validation_alias=AliasChoices("turns", "messages")
-    )
+    turns: list[Any] = Field(validation_alias=AliasChoices(*TURNS_NAMES))
 
 
-def parse_message(data: object, where: str) -> Message | None:
-    """Check one utterance. `where` names its place in errors."""
+def parse_message(
+    data: object, where: str, speakers: Speakers = USUAL, *, is_chat: bool = True
+) -> Message | None:
+    """Check one utterance, or return None for a prompt or a tool's message.
+
+    `where` names its place in errors. In a chat, the `content` of the role `system` is a prompt.
+    """
     try:
-        return _spoken(Message.model_validate(data))
+        if not isinstance(data, Mapping):
+            raise ValueError(f"a message must be an object, such as {_MESSAGE}")
+        if not (settled := _settle(data, speakers, is_chat)):
+            return None
+        message = Message.model_validate({**data, **settled})
+        check_utterance(message.utterance)
     except ValidationError as error:
         raise invalid(where, error) from None
     except ValueError as error:
         raise JodemError(f"{where}: {str(error).rstrip('.')}.") from None
+    return message
 
 
-def parse_dialogue(data: object, where: str, default_id: str) -> Conversation:
+def _settle(data: Mapping[str, Any], speakers: Speakers, is_chat: bool) -> dict[str, Any] | None:
+    """Settle who speaks and what they say."""
+    key = next((key for key in SPEAKER_NAMES if data.get(key) not in (None, "")), None)
+    name = str(data[key]).strip() if key else ""
+    role = name.lower() if key == "role" and not speakers.given(name) else ""
+    is_prompt = role == "system" and is_chat and "content" in data and "utterance" not in data
+    if is_prompt or role in chat.ROLES_TO_SKIP or chat.is_machinery(data):
+        return None
+    if not name:
+        raise ValueError(f"no 'speaker'. Write a message as {_MESSAGE}")
+    if not (side := speakers.side(name)):
+        raise ValueError(unknown_speaker(name))
+    text = chat.text_of(data)
+    if chat.is_tool_reply(data) or (role in ("assistant", "system") and text in (None, "")):
+        return None
+    if text is None:
+        raise ValueError(f"no 'utterance'. Write a message as {_MESSAGE}")
+    return {"speaker": side, "utterance": text, "may_be_prompt": role == "system"}
+
+
+def parse_dialogue(
+    data: object, where: str, default_id: str, speakers: Speakers = USUAL
+) -> Conversation:
     """Read a dialogue in the log's shape, or a bare list of its turns."""
     if isinstance(data, Conversation):
         return data
-    if not isinstance(data, Mapping | list | tuple):
-        raise JodemError(f"{where}: a dialogue must be an object with 'turns', or a list of turns.")
+    record = {"messages": data} if isinstance(data, list | tuple) else data
+    if not isinstance(record, Mapping) or not (key := first_of(TURNS_NAMES, record)):
+        raise JodemError(
+            f"{where}: a dialogue must be an object with 'turns', or a list of turns, such as "
+            f'{{"turns": [{_MESSAGE}]}}.'
+        )
     try:
-        dialogue = _Dialogue.model_validate(data if isinstance(data, Mapping) else {"turns": data})
+        dialogue = _Dialogue.model_validate(record)
     except ValidationError as error:
         raise invalid(where, error) from None
     if isinstance(dialogue.version, int) and dialogue.version > LOG_VERSION:
         raise JodemError(
             f"{where}: the log has the newer format {dialogue.version}. Upgrade jodem-dst."
         )
-    turns = pair_up(dialogue.turns)
-    return Conversation(dialogue.dialogue_id or default_id, turns, dialogue.data_split)
+    messages = [
+        parse_message(item, f"{where}: {key}.{at}", speakers, is_chat=key != "turns" or not at)
+        for at, item in enumerate(dialogue.turns)
+    ]
+    is_corpus = any("dialogue_acts" in item for item in dialogue.turns)
+    own_id = dialogue.dialogue_id or dialogue_id(record)
+    if (
+        not (dialogue_id(record) or is_corpus)
+        and len(set(map(dialogue_id, dialogue.turns)) - {None}) > 1
+    ):
+        raise JodemError(f"{where}: these turns name several dialogues. Give each its own list.")
+    turns = pair_up(messages, where)
+    return Conversation(own_id or default_id, turns, dialogue.data_split, is_corpus=is_corpus)
 
 
-def pair_up(messages: Iterable[Message | None]) -> tuple[Turn, ...]:
+def pair_up(messages: Iterable[Message | None], where: str) -> tuple[Turn, ...]:
     """Give each user message the system messages before it.
 
     Messages in a row from one speaker are one utterance, unless the earlier has its own labels.
     """
     spoken = [message for message in messages if message]
+    if any(message.speaker == "system" and not message.may_be_prompt for message in spoken):
+        spoken = [message for message in spoken if not message.may_be_prompt]
     has_acts = any(acts for message in spoken for acts in message.dialogue_acts.values())
     turns: list[Turn] = []
     said: list[str] = []
     for message in spoken:
         if message.speaker == "system":
-            said.append(message.utterance or "")
+            said.append(message.utterance)
             continue
         turn = _turn(message, " ".join(filter(None, said)), has_acts)
         if turns and not said and turns[-1].state is None and turns[-1].requests is None:
             earlier = turns.pop()
             turn = replace(turn, system=earlier.system, user=f"{earlier.user} {turn.user}".strip())
-        check_utterance(turn.system)
-        check_utterance(turn.user)
+        try:
+            check_utterance(turn.system)
+            check_utterance(turn.user)
+        except JodemError as error:
+            raise JodemError(f"{where}: messages in a row are one utterance. {error}") from None
         turns.append(turn)
         said = []
     return tuple(turns)
@@ -167,7 +202,7 @@ def _turn(message: Message, system: str, has_acts: bool) -> Turn:
     acts = message.acts if isinstance(message.acts, dict) else {}
     refused = (((d, s), item) for d, s, value in message.rejected or () for item in items_of(value))
     turn = Turn(
-        message.utterance or "",
+        message.utterance,
         system,
         state,
         intents=tuple(act for act in ("thank", "bye") if acts.get(act)),

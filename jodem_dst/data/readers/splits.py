@@ -22,6 +22,12 @@ class Splits:
         self._seen[split_name(split)] = None
         return self._wanted is None or split_name(split) in self._wanted
 
+    @property
+    def shuns_test(self) -> bool:
+        """Whether unmarked dialogues are wanted, as in training, and test dialogues are not."""
+        wanted = self._wanted or ()
+        return "test" not in wanted and ("train" in wanted or None in wanted)
+
     def nothing_found(self, source: object) -> JodemError:
         """Explain why no dialogue was picked."""
         if not self._seen or not self._wanted:
