@@ -11,6 +11,9 @@ from jodem_dst.core.state import DONTCARE, Key, State, Value, items_of
 from jodem_dst.core.values import Context
 from jodem_dst.core.values.base import find_literally
 
+_PLAIN = str.maketrans("\xa0\u202f\n\t’", "    '")
+"""The words around a span are matched with ordinary spaces and apostrophes."""
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -116,7 +119,8 @@ class Reader:
                 yield from (item for item in items_of(value) if item != DONTCARE)
 
     def _context(self, found: Decision | Rejection) -> Context:
-        old, evidence, said = self.previous.get(found.key), found.evidence, found.context
+        old, evidence = self.previous.get(found.key), found.evidence
+        said = found.context.translate(_PLAIN)
         is_placed = evidence.start is not None and evidence.end is not None
         return Context(
             before=said[: evidence.start] if is_placed else "",

@@ -88,6 +88,11 @@ def test_a_copy_takes_a_value_from_the_same_turn_as_it_is():
     assert state == {TIME: "10:30", RIDE_TIME: "10:30"}
 
 
+def test_any_kind_of_space_joins_a_span_to_its_context():
+    assert step({PEOPLE: "4"}, span(PEOPLE, "two", "two\xa0more"))[0] == {PEOPLE: "6"}
+    assert step({}, span(TIME, "7:30", "at 7:30\u202fPM"))[0] == {TIME: "19:30"}
+
+
 def test_a_relative_change_is_made_once():
     assert step({PEOPLE: "4"}, span(PEOPLE, "two more", turn=1), turn=1)[0] == {PEOPLE: "6"}
     again = span(PEOPLE, "two more", turn=1, fallback="2")

@@ -16,14 +16,14 @@ from jodem_dst.core.values.base import (
     Sample,
     ValueKind,
 )
-from jodem_dst.core.values.calendars import MONTH, WEEKDAY
+from jodem_dst.core.values.calendars import MONTH, TOMORROW, WEEKDAY
 from jodem_dst.core.values.numbers import NUMBER
 from jodem_dst.core.values.slips import fix_typos
 from jodem_dst.core.values.units import CURRENCIES, CURRENCY
 from jodem_dst.core.values.words import without_overlaps
 
 _SCALES = {"k": 3, "grand": 3, "lakh": 5, "lakhs": 5, "lac": 5, "mil": 6, "mn": 6, "crore": 7}
-_SCALES |= {"crores": 7, "bn": 9}
+_SCALES |= {"crores": 7, "bn": 9, "trillion": 12}
 _MEASURES = {
     "kg": "kgs?|kilos?|kilogram(?:me)?s?",
     "g": "g|gram(?:me)?s?",
@@ -35,23 +35,27 @@ _MEASURES = {
     "%": "%|per ?cent",
 }
 _SLANG = {"tenner": "10 quid", "fiver": "5 quid", "nothing": "0"}
+_SLANG |= {"penny": "1p", "dime": "10 cents", "nickel": "5 cents"}
 _VOCABULARY = [*numbers.WORDS, *"dollars dollar pounds pound euros euro rupees rupee".split()]
 _HEDGES = re.compile(
     r"^(?:(?:about|around|roughly|approx(?:imately)?|exactly|just|only|maybe|say|like|nearly|almost"
     r"|under|over|below|above|up to|at (?:most|least)|(?:no |not )?(?:more|less) than|max(?:imum)?"
-    r"|min(?:imum)?|for|of|make it|the)\b[ .]*|[~<>≈] ?)+"
+    r"|min(?:imum)?|for|of|make it|the|upto|within|precisely|close to|(?:a )?total of"
+    r"|(?:no|not) (?:over|above|higher than))\b[ .]*|[~<>≈] ?)+"
     r"|(?: (?:only|please|max|maximum|tops|ish|or so|or (?:less|more|under)|total|in total|exactly"
-    r"|each|pp|pcm|pa|pw|monthly|weekly|(?:a|an|per|each|every) [a-z]+)|/ ?[a-z]+|/-)+$"
+    r"|thanks|thank you|pls|apiece|(?:in )?cash|worth|approx(?:imately)?|at (?:most|least)"
+    r"|each|pp|pcm|pa|pw|monthly|weekly|(?:a|an|per|each|every) [a-z]+)|/ ?[a-z]+|/-|(?<=\d)\+)+$"
 )
 _AMOUNT = re.compile(
     rf"(?P<minus>-|minus )?(?:(?P<before>{CURRENCY}) ?)?(?P<number>{NUMBER})"
     rf" ?(?P<scale>(?:{'|'.join(_SCALES)})\b)? ?(?:(?P<after>{CURRENCY})(?![a-z]))?(?P<rest>.*)"
 )
-_CHANGE = re.compile(r",? ?(?:and )?(\d\d?) ?(?:p|c|pence|cents?|paise)?")
+_CHANGE = re.compile(r",? ?(?:and )?(\d\d?) ?(?:p|c|¢|pence|cents?|paise)?")
 _NO_MEASURE = re.compile(
     rf"\b(?:[ap] ?m|o ?'?clock|st|nd|rd|th|or|and|to|more|less|extra|later|earlier|k"
-    rf"|{MONTH}|{WEEKDAY})\b"
+    rf"|for|at|on|of|o|the|is|now|today|tonight|{TOMORROW}|{MONTH}|{WEEKDAY})\b"
 )
+_FRACTION = re.compile(r"(?<![\d/.,])(?:(\d+) )?([13])/([24])(?= ?[a-z])")
 _SIGNS = r"[$£€₹¥]"
 _MENTION = re.compile(
     rf"(?:{_SIGNS} ?|\b(?:usd|gbp|eur|inr|rs\.?) ?)?(?x:{numbers.MENTION.pattern})"
@@ -143,8 +147,11 @@ class Amounts(ValueKind):
 
     def _read(self, text: str, context: Context) -> _Amount | None:
         text = re.sub(r"(?<![\d.,])(\d{1,3}(?:[. ]\d{3})+|\d+),(\d\d?)(?![\d,])", _with_point, text)
-        text = re.sub(r"(?<![\d.,])\d{1,3}(?:(?:\s\d{3})+|(?:\.\d{3}){2,})(?!\d)", _joined, text)
-        text = re.sub(rf"({_SIGNS})(?=[a-z\d])", r"\1 ", text.lower())
+        text = re.sub(
+            r"(?<![\d.,])\d{1,3}(?:(?:[\s'’]\d{3})+|(?:\.\d{3}){2,})(?!\d)", _joined, text
+        )
+        text = re.sub(rf"^({_SIGNS})-", r"-\1", _FRACTION.sub(_as_decimal, text.lower()))
+        text = re.sub(rf"({_SIGNS})(?=[a-z\d])", r"\1 ", text)
         text = _HEDGES.sub("", re.sub(r"\bhalf an? ", "0.5 ", numbers.in_digits(text)))
         if text.startswith(("minus", "-")) and not context.old:
             return self._plain(text)
@@ -162,7 +169,7 @@ class Amounts(ValueKind):
         return _Amount(number, old.unit or size.unit)
 
     def _plain(self, text: str) -> _Amount | None:
-        text = _SLANG.get(re.sub("^an? ", "", text), text)
+        text = _SLANG.get(re.sub("^an? ", "", text), re.sub("^(?:a )?couple(?: of)? ", "2 ", text))
         text = re.sub(
             rf"^an? (?=(?:{CURRENCY}|{'|'.join([*_SCALES, *_MEASURES.values()])})\b)", "1 ", text
         )
@@ -174,12 +181,16 @@ class Amounts(ValueKind):
         if len(set(codes)) > 1 and signs[0] != "$":
             return None
         unit, scale = codes[-1] if codes else "", _SCALES.get(match["scale"], 0)
-        if unit and rest == "m":
-            scale, rest = 6, ""
+        if unit and rest in ("m", "b"):
+            scale, rest = 6 if rest == "m" else 9, ""
+        elif unit and not scale and re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", match["number"]):
+            scale = 3  # No price has a third decimal of zero, so "1.250 €" is grouped.
+        elif unit == "GBP" and rest == "p" and number % 1:
+            rest = ""
         number = Decimal(numbers.plain(number.scaleb(scale))) if scale else number
         if (change := _CHANGE.fullmatch(rest)) and unit and not number % 1:
             number += Decimal(change[1]) / 100
-        elif rest in ("p", "pence", "cent", "cents") and not unit:
+        elif rest in ("p", "pence", "penny", "pennies", "¢", "cent", "cents") and not unit:
             number, unit = number / 100, self._code("£" if rest[0] == "p" else "$")
         elif feet := re.fullmatch(r"(?:ft|foot|feet|') ?(\d\d?) ?(?:in|inches)?", rest):
             number, unit = 12 * number + int(feet[1]), "in"
@@ -219,6 +230,11 @@ def _measure(typed: str) -> str:
 def _with_point(match: re.Match[str]) -> str:
     """Rewrite 1.250,50 as 1250.50."""
     return f"{re.sub('[. ]', '', match[1])}.{match[2]}"
+
+
+def _as_decimal(match: re.Match[str]) -> str:
+    """Rewrite 1 1/2 as 1.5."""
+    return str(int(match[1] or 0) + Decimal(match[2]) / int(match[3]))
 
 
 def _joined(match: re.Match[str]) -> str:

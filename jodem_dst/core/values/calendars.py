@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
 from dateutil.easter import easter
-from dateutil.relativedelta import relativedelta, weekday
+from dateutil.relativedelta import FR, MO, TH, relativedelta, weekday
 
 from jodem_dst.core.values import durations
 
@@ -16,12 +16,13 @@ WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 MONTH = rf"(?:{'|'.join([*MONTHS, 'sept', *(name[:3] for name in MONTHS)])})(?![a-z])"
 WEEKDAY = rf"(?:{'|'.join([*WEEKDAYS, 'tues|weds|thurs?', *(n[:3] for n in WEEKDAYS)])})(?![a-z])"
 TOMORROW = r"(?:tomorrow|tmrw?|tmw|tomoz|tomm?o|2morr?ow?|tomorro)"
-TODAY = r"(?:today|2day|tonight|tonite|this (?:morning|afternoon|evening|lunchtime))"
+TODAY = r"(?:today|2day|tdy|tonight|tonite|this (?:morning|afternoon|evening|lunchtime))"
 NUMERIC = r"\d{1,4}([/.-])\d{1,2}\1\d{1,4}|\d{1,2}/\d{1,2}"
 
 _NEARBY = {
-    rf"(?:later |earlier )?{TODAY}|(?:right |just )?now": 0,
-    TOMORROW: 1,
+    rf"(?:later |earlier )?{TODAY}|(?:right |just )?now|current (?:day|date)": 0,
+    f"(?:(?:this|same) time )?{TOMORROW}": 1,
+    "(?:this day|this time|today) next week": 7,
     "yesterday|yday|last night": -1,
 }
 _FIXED = {
@@ -29,7 +30,11 @@ _FIXED = {
     "burns night": (1, 25),
     "(?:st |saint )?valentines?(?: day)?": (2, 14),
     "(?:st|saint) patricks(?: day)?": (3, 17),
+    "groundhog day": (2, 2),
+    "april fools(?: day)?": (4, 1),
+    "juneteenth": (6, 19),
     "halloween": (10, 31),
+    "(?:veterans|armistice) day": (11, 11),
     "bonfire night": (11, 5),
     "(?:christmas|xmas) eve": (12, 24),
     "(?:christmas|xmas)(?: day)?": (12, 25),
@@ -37,8 +42,20 @@ _FIXED = {
     "new years? eve|nye|hogmanay": (12, 31),
 }
 _FROM_EASTER = {"good friday": -2, "easter saturday": -1, "easter(?: sunday| day)?": 0}
-_FROM_EASTER |= {"easter monday": 1}
-HOLIDAY = "|".join([*_FIXED, *_FROM_EASTER])
+_FROM_EASTER |= {"easter monday": 1, "(?:maundy|holy) thursday": -3, "holy saturday": -1}
+_FROM_EASTER |= {"palm sunday": -7, "ash wednesday": -46, "shrove tuesday|pancake day": -47}
+_MOVING = {
+    "(?:mlk|martin luther king(?: jr)?) day": relativedelta(month=1, day=15, weekday=MO),
+    "presidents day": relativedelta(month=2, day=15, weekday=MO),
+    "memorial day": relativedelta(month=5, day=25, weekday=MO),
+    "labor day": relativedelta(month=9, day=1, weekday=MO),
+    "columbus day": relativedelta(month=10, day=8, weekday=MO),
+    "thanksgiving(?: day)?": relativedelta(month=11, day=22, weekday=TH),
+    "black friday": relativedelta(month=11, day=23, weekday=FR),
+    "cyber monday": relativedelta(month=11, day=26, weekday=MO),
+}
+"""As in the United States: the first such weekday from that day on."""
+HOLIDAY = "|".join([*_FIXED, *_FROM_EASTER, *_MOVING])
 _STEPS = {"this": 0, "current": 0, "next": 1, "coming": 1, "last": -1, "previous": -1}
 _STEP = "|".join(_STEPS)
 
@@ -57,6 +74,11 @@ def weekday_of(word: str) -> int:
     return [name[:3] for name in WEEKDAYS].index(word[:3])
 
 
+def weekday_beside(day: date, name: str, nth: int) -> date:
+    """Return the `nth` such weekday after `day`, or before it if `nth` is negative."""
+    return day + relativedelta(days=1 if nth > 0 else -1, weekday=weekday(weekday_of(name), nth))
+
+
 def shift(start: datetime, length: durations.Duration) -> datetime:
     """Add a length of time, in calendar months where it has them."""
     months, days = int(length.months), int(length.months % 1 * 30)
@@ -68,15 +90,25 @@ def tidy(text: str) -> str:
     text = re.sub(r"(?<=\d)t\d\d:[\d:.+z-]+$", "", text)
     text = re.sub(r"(?:\b(?:at|by|around) |@ ?)?\b\d\d?(?:[:.]\d\d){0,2} ?[ap]\.?m\b", " ", text)
     text = re.sub(
-        r"(?:\bat )?\b\d\d?(?::\d\d){1,2}|\bat (?:\d\d?$|noon|midday|midnight)", " ", text
+        r"(?:\bat )?\b(?:\d\d?(?:(?::\d\d){1,2}| ?oclock)|noon|midday|midnight)", " ", text
     )
-    part = "(?:morning|afternoon|evening|lunchtime|night)"
+    text = re.sub(r"\bat (?:(?:half|quarter|\d\d?) (?:past |to )?)?\d\d?(?:\.\d\d)?$", " ", text)
+    part = "(?:morning|afternoon|evening|lunch(?:time)?|night)"
     text = re.sub(rf"\b(?:in the|at) {part}\b", " ", text)
     text = re.sub(rf"\b({WEEKDAY}|{TOMORROW}|yesterday|\d+(?:st|nd|rd|th)) {part}\b", r"\1", text)
     text = re.sub(r"(?<=\d) (?=(?:st|nd|rd|th)\b)|'(?=s\b)", "", text)
     text = re.sub(rf"(\d(?:st|nd|rd|th)?)[/.-]?(?={MONTH})", r"\1 ", text)
+    text = re.sub(rf"\b({MONTH})[/-](\d\d?)[/-](?=\d{{4}})", r"\1 \2 ", text)
     text = re.sub(rf"\b({MONTH}|on)[/.-]?(?=\d)", r"\1 ", text)
-    text = re.sub(r"\bweeks? on\b", lambda match: match[0].replace("on", "from"), text)
+    text = re.sub(r"(?<=\d) ?[/\\] ?(?=\d)", "/", text)
+    text = re.sub(
+        rf"^(?:maybe|perhaps|probably|say|(?:early|late)(?= (?:on )?{WEEKDAY})) ", "", text
+    )
+    text = re.sub(
+        r"(?<!next )(?<!this )(?<!last )\bweeks? on\b",
+        lambda match: match[0].replace("on", "from"),
+        text,
+    )
     small = r"\b(?:the|of|on|for|please|pls|dated?)\b|^(?:by|from|until|till?|starting)\b"
     return " ".join(re.sub(rf"{small}|[,'()]|(?<!\d)\.|\.(?!\d)", " ", text).split())
 
@@ -100,18 +132,20 @@ class Calendar:
         return None if days is None else self._today + timedelta(days)
 
     def _counted(self, text: str) -> date | None:
-        if length := durations.from_now(text):
+        if length := durations.from_now(re.sub(r"^after (?=\d)", "in ", text)):
             return shift(self._now, length).date()
         if match := re.fullmatch(rf"(\d) ({'|'.join(WEEKDAYS)})s from (?:now|today)", text):
-            nth = weekday(weekday_of(match[2]), int(match[1]) or 1)
-            return self._today + relativedelta(days=1, weekday=nth)
+            return weekday_beside(self._today, match[2], int(match[1]) or 1)
         text = re.sub(rf"^({WEEKDAY}|{TOMORROW}|today) (week|fortnight)$", r"\2 from \1", text)
         text = re.sub(rf"\b(weeks?|fortnight) (?=(?:{TOMORROW}|today)$)", r"\1 from ", text)
         if not (match := re.fullmatch(r"(?:in )?(.+?) (from|after|before) (.+)", text)):
             return None
-        if not (length := durations.read(match[1])) or not (start := self.resolve(match[3])):
+        length, sign = durations.read(match[1]), -1 if match[2] == "before" else 1
+        named = re.fullmatch(rf"(?:([1-5])(?:st|nd|rd|th) )?({WEEKDAY})", match[1])
+        if named and match[2] != "from" and (start := self.resolve(match[3])):
+            return weekday_beside(start, named[2], sign * int(named[1] or 1))
+        if not length or not (start := self.resolve(match[3])):
             return None
-        sign = -1 if match[2] == "before" else 1
         length = durations.Duration(sign * length.seconds, sign * length.months)
         return shift(datetime.combine(start, self._now.time()), length).date()
 
@@ -187,9 +221,14 @@ class Calendar:
                 return self._pick(
                     (easter(y) + timedelta(days) for y in self._years(year)), past=past
                 )
+        for words, rule in _MOVING.items():
+            if re.fullmatch(words, name):
+                return self._pick((date(y, 1, 1) + rule for y in self._years(year)), past=past)
         return None
 
     def _written(self, text: str) -> date | None:
+        if re.fullmatch(rf"[1-5](?:st|nd|rd|th) {WEEKDAY}", text):
+            return None  # The second Tuesday, of a month that is not named.
         named = re.search(rf"\b{WEEKDAY}", text)
         if named:
             text = re.sub(rf"(?:\b(?:this|next|coming) )*\b{WEEKDAY}", " ", text, count=1)

@@ -58,9 +58,11 @@ MENTION = re.compile(
 
 _PARTS = {"morning": 0, "afternoon": 12, "arvo": 12, "evening": 13, "eve": 13, "night": 17}
 _PARTS |= {"tonight": 17, "tonite": 17, "breakfast": 0, "lunchtime": 8, "lunch": 8, "dinner": 13}
+_PARTS |= {"forenoon": 0, "nighttime": 17, "dinnertime": 13, "supper": 13, "daytime": 7}
 """For words in the span, the hour at which their twelve hours begin."""
 _PART = re.compile(
-    rf"\b(?:(?:in|at|of|this|for) )?(?:the )?(?:early |late )?({'|'.join(_PARTS)})\b"
+    r"\b(?:(?:early|late) (?=in |at |this ))?(?:(?:in|at|of|this|for|last) )?(?:the )?"
+    rf"(?:early |late )?(?:after (?=lunch|dinner))?({'|'.join(_PARTS)})\b(?: time\b)?"
 )
 _HOURS_OF = {
     r"mornings?|sunrise|dawn|first thing|wak(?:e|es|ing)|gets? up": (4, 12),
@@ -79,25 +81,30 @@ _CUES = {
 }
 
 _DATE = re.compile(
-    rf"(?:\b(?:on|this|next) )?\b(?:(?:{calendars.NUMERIC})t?|{WEEKDAY}|{calendars.TOMORROW}\b"
+    rf"(?:\b(?:on|this|next) )?\b(?:(?:{calendars.NUMERIC})t?|{WEEKDAY}|(?<=this |next )week\b"
+    rf"|(?:(?:the )?day after )?{calendars.TOMORROW}\b"
     rf"|today|yesterday|(?:the )?\d\d?(?:st|nd|rd|th)?(?: of)? {MONTH}(?: 20\d\d)?"
     rf"|{MONTH} \d\d?(?:st|nd|rd|th)?\b(?![:.]\d)(?:,? 20\d\d)?|(?:the )?\d\d?(?:st|nd|rd|th)\b)"
 )
 _LEADING = re.compile(
     r"^(?:(?:at|by|for|around|about|approx(?:imately)?|roughly|say|maybe|like|just|exactly|so|gone"
     r"|after|before|from|until|till?|to|not|no|later than|earlier than|make it|a|leaving|leave"
-    r"|arriving|arrive|arr|dep|sometime|round|nearly|almost|starting)\b[ .]*|[@~] ?)+"
+    r"|arriving|arrive|arr|dep|sometime|round|nearly|almost|starting"
+    r"|precisely|right|close to|near|towards?|circa|shortly|little|bit|the|as of)\b[ .]*|[@~] ?)+"
 )
 _TRAILING = re.compile(
     r"(?<![a-z])(?:o ?'? ?clock|ish|sharp|exactly|on the dot|or so|or (?:later|earlier)|please|pls"
-    r"|(?:at the )?(?:latest|earliest)|onwards?|gmt|bst|utc|cet|ist|[ecmp][sd]t|local time"
-    r"|on$|at$)\b"
+    r"|approx(?:imately)?|roughly|precisely|prompt(?:ly)?|or thereabouts|slot|showing|sitting"
+    r"|(?:at the )?(?:latest|earliest)|onwards?|(?:gmt|utc)(?: ?[+-]\d\d?(?::?\d\d)?)?"
+    r"|bst|ces?t|ist|jst|ae[sd]t|[ecmp][sd]?t|(?:local|my|your|uk|london) time"
+    r"|(?:eastern|central|mountain|pacific)(?: standard| daylight)?(?: time)?|on$|at$)\b"
 )
 _FACE = re.compile(
-    r"(?P<hour>\d\d?)(?:(?P<mark> ?: ?|[.;h' -]|)(?P<minute>[0-5]\d)(?::[0-5]\d(?:\.\d+)?z?)?)?"
+    r"(?P<hour>\d\d?)(?:(?P<mark> ?[:h] ?|[.;' -]|)(?P<minute>[0-5]\d)(?::[0-5]\d(?:\.\d+)?z?)?)?"
     r" ?(?P<hours>h|hrs?|hours)? ?(?:(?P<half>[ap])\.? ?m?\.?)?"
 )
 _NAMED = {"noon": HALF_DAY, "midday": HALF_DAY, "mid day": HALF_DAY, "midnight": 0, "mid night": 0}
+_NAMED |= dict.fromkeys(["high noon", "noontime", "noon time", "noonday"], HALF_DAY)
 _FRACTIONS = {"half": 30, "quarter": 15, "qtr": 15, "1/4": 15, "1/2": 30}
 _LINK = r"(?:-|–|to|and|or|till?|until|through)"
 
@@ -107,6 +114,9 @@ def read(text: str) -> Clock | None:
     text = re.sub(r"\boh? (?=\d(?:\d\d)?(?!\d))", "0", text)
     text = re.sub(r"(?<![a-z])([ap])(?:\1m|mm)\b|\bm([ap])\b", r"\1\2m", text)
     text = re.sub(r"(?<![\d.:/-])(\d\d?)-(?=\d\d?[:.]\d)", r"\1 - ", text)
+    text = re.sub(r"(?<=\d),(?=[0-5]\d ?[ap]\.?m)", ":", re.sub(r"'(?=o ?'?clock)", " ", text))
+    text = re.sub(r"\bin the (?=[ap]\.?m\b)|(?<=:\d\d:\d\d)[+-]\d\d:?\d\d$", "", text)
+    text = re.sub(r"^([ap])\.?m\.? ?(\d[\d:.]*)$", r"\2 \1m", text)
     parts = _PART.findall(text)
     text = _TRAILING.sub(" ", _DATE.sub(" ", _PART.sub(" ", text)))
     text = " ".join(text.replace(",", " , ").split()).strip(" ,")
@@ -131,16 +141,15 @@ def _face(text: str) -> Clock | None:
         return None
     if half:
         return Clock((hour % 12 + (12 if half == "p" else 0)) * 60 + minute)
-    is_military = match["hours"] or match["mark"] == "h" or re.fullmatch(r"\d{4}", text)
+    is_military = match["hours"] or "h" in (match["mark"] or "") or re.fullmatch(r"\d{4}", text)
     if is_military or hour > 12 or match["hour"].startswith("0"):
         return Clock(hour * 60 + minute)
     return Clock(hour % 12 * 60 + minute, is_open=True)
 
 
 def _offset(text: str) -> Clock | None:
-    text = re.sub(
-        r"^half (?=\d)", "half past ", re.sub(r"^(\d\d?) and half", r"half past \1", text)
-    )
+    text = re.sub(r"^(\d\d?) and half", r"half past \1", text)
+    text = re.sub(r"^half (?=\d)", "half past ", text)
     if not (match := re.fullmatch(r"(.+?) ?(past|after|to|till?|before|of) (\d.*|\w+)", text)):
         return None
     size, sign, base = match[1], 1 if match[2] in ("past", "after") else -1, _face(match[3])

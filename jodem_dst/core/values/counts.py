@@ -55,12 +55,16 @@ _UNREADABLE = re.compile(
 _WHEN = re.compile(rf"\b(?:{WEEKDAY}|{calendars.TOMORROW}|today|noon|midnight|week|fortnight)")
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b)")
 _NO_THING = re.compile(
-    r"\b(?:group|family|party|table|crowd|while|bit|little|number|total|moment|question|weekend)$"
+    r"\b(?:group|family|party|table|crowd|while|bit|little|number|total|moment|question|weekend|score)$"
 )
 _STAY = re.compile(
     rf"(?:from |in |arrive |arriving )?({WEEKDAY}),?"
     r" ?(?:-|to|till?|until|through|thru|into|out|leav(?:e|ing)|depart(?:ing)?|)"
     rf" ?(?:the (?:following )?)?({WEEKDAY})(?: morning)?"
+)
+_DATES = re.compile(
+    r"(?:from )?(?:the )?(\d\d?)(?:st|nd|rd|th)? ?(?:-|to|till?|until) ?(?:the )?(\d\d?)"
+    rf"(?:st|nd|rd|th|(?= of {MONTH}| {MONTH}))(?:(?: of)? {MONTH})?"
 )
 _NIGHTS = re.compile(rf"{WEEKDAY}(?:(?:,| and| &|) {WEEKDAY})*(?: nights?)?")
 
@@ -134,6 +138,7 @@ class Counts(ValueKind):
 
     def _read(self, text: str, context: Context) -> Decimal | None:
         text = re.sub(r"(?<=\d)\.0(?![.\d])", "", _TRAILING.sub("", _LEADING.sub("", text)))
+        text = re.sub(r"^(\d+(?:\.\d+)?)k\b", lambda m: numbers.plain(1000 * Decimal(m[1])), text)
         if text[-1:].isdigit() and (unit := units.following(context)):
             text, context = text + unit, context.after_skipping(len(unit))
         if step := arithmetic.step(text, context):
@@ -224,6 +229,8 @@ def _days(text: str, unit: str) -> int | None:
     if match := _STAY.fullmatch(text):
         nights = (calendars.weekday_of(match[2]) - calendars.weekday_of(match[1])) % 7 or 7
         return nights + (unit == "day")
+    if (match := _DATES.fullmatch(text)) and int(match[1]) < int(match[2]) <= 31:
+        return int(match[2]) - int(match[1]) + (unit == "day")
     named = len(re.findall(WEEKDAY, text))
     return named if _NIGHTS.fullmatch(text) and (named > 1 or "night" in text) else None
 

@@ -4,6 +4,8 @@ import re
 from datetime import date, datetime, timedelta
 from random import Random
 
+from dateutil.relativedelta import relativedelta
+
 from jodem_dst.core.values import calendars, durations, numbers
 from jodem_dst.core.values.base import LONGEST_SPAN, NO_CONTEXT, Context, Range, Sample, ValueKind
 from jodem_dst.core.values.calendars import MONTH, MONTHS, WEEKDAY, WEEKDAYS, Calendar
@@ -108,6 +110,8 @@ class Dates(ValueKind):
         if context.old and (length := durations.move(words, context)):
             moved = self._move(context.old, length) or (typed if _is_vague(words) else None)
             return None if context.is_repeat else moved
+        if beside := _beside_old(words, context):
+            return beside.isoformat()
         past = self._past or bool(_PAST.search(context.before.lower()))
         days = {
             Calendar(now, day_first=self._day_first, past=past).resolve(words)
@@ -137,6 +141,26 @@ class Dates(ValueKind):
             elif abs((start - now.date()).days) < 2:
                 moved.add({0: "today", 1: "tomorrow"}.get((end - now.date()).days, ""))
         return moved.pop() if len(moved) == 1 else None
+
+
+def _beside_old(words: str, context: Context) -> date | None:
+    """Read "the Friday after", and "the 20th" in the old date's month."""
+    if context.is_repeat or not re.fullmatch(r"\d{4}-\d\d-\d\d", context.old or ""):
+        return None
+    old = date.fromisoformat(context.old or "")
+    if match := re.fullmatch(
+        rf"(following|previous) ({WEEKDAY})|({WEEKDAY}) (after|before)", words
+    ):
+        is_later = (match[1] or match[4]) in ("following", "after")
+        return calendars.weekday_beside(old, match[2] or match[3], 1 if is_later else -1)
+    if words == "same day next week":
+        return old + timedelta(7)
+    if context.now and (match := re.fullmatch(r"(\d\d?)(?:st|nd|rd|th)", words)):
+        number, today = int(match[1]), context.now.date()
+        # After the 30th, "the 2nd" is in the next month.
+        day = old + relativedelta(months=int(old.day - number > 20), day=number)
+        return day if day.day == number and (day < today) == (old < today) else None
+    return None
 
 
 def _is_vague(words: str) -> bool:

@@ -36,9 +36,9 @@ UNITS = {name: Duration(seconds=Decimal(n)) for name, n in _SECONDS.items()}
 UNITS |= {name: Duration(months=Decimal(n)) for name, n in _MONTHS.items()}
 
 _QUANTITIES = {
-    "(?:a )?half(?: of)?(?: an?)?": "0.5",
-    "(?:a |1 )?quarter(?: of)?(?: an?)?": "0.25",
-    "3 quarters(?: of)?(?: an?)?": "0.75",
+    "(?:(?:a )?half|1/2)(?: of)?(?: an?)?": "0.5",
+    "(?:(?:a |1 )?quarter|1/4)(?: of)?(?: an?)?": "0.25",
+    "(?:3 quarters|3/4)(?: of)?(?: an?)?": "0.75",
     "(?:a )?(?:couple|pair)(?: of)?": "2",
     "an?|the": "1",
 }
@@ -87,7 +87,8 @@ def read(text: str) -> Duration | None:
 def from_now(text: str) -> Duration | None:
     """Read "in 15 minutes", "two days from now" or "a week ago"."""
     text = re.sub(r"\b(?:about|around|roughly|exactly|like|more) ", "", text)
-    if match := re.fullmatch(r"in (.+?)(?:'? time| from now)?|(.+?)(?: from now|'? time)", text):
+    ahead = r"in (.+?)(?:'? time| from now)?|(.+?)(?: from now|'? time| hence)"
+    if match := re.fullmatch(ahead, text):
         return read((match[1] or match[2]).replace("'", ""))
     past = read(text.removesuffix(" ago")) if text.endswith(" ago") else None
     return past and Duration(-past.seconds, -past.months)

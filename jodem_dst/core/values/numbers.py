@@ -36,6 +36,7 @@ MENTION = re.compile(
 """A whole number as typed, in lower case. It takes in a time or a decimal, so as not to cut one."""
 
 _FACTORS = {"half a": "0.5", "half": "0.5", "quarter of a": "0.25", "couple of": "2", "couple": "2"}
+_FACTORS |= {"quarter": "0.25", "3 quarters of a": "0.75"}
 _SCALED = re.compile(
     rf"(?<![\w.:])(?:(?:a )?({'|'.join(_FACTORS)}) |({NUMBER}) |a )?"
     r"(100|1000|10{6}|10{9}|dozen)(?![\w:]|\.\d)"
@@ -79,6 +80,7 @@ def in_digits(text: str) -> str:
     text = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", text)
     text = re.sub(rf"(\d|\b(?:{'|'.join(WORDS)}|noon))-?ish\b", r"\1 ish", text)
     text = re.sub(r"(?<![a-z])o['\"]? ?clock", "oclock", text.replace("tennish", "ten ish"))
+    text = re.sub(rf"\b(?:a|one) ({_SCALE}) and a half\b", r"1.5 \1", text)
     text = re.sub(r"(?<!half )(?<!of )\ba (?=hundred|thousand|million)", "one ", text)
     text = re.sub(r"\b(a|one|1) second\b(?= from|$)", "1 sec", text)
     text = re.sub(r"\b(?:a )?baker'?s dozen\b", "13", alpha2digit(text, "en", 0))

@@ -73,7 +73,7 @@ class Times(ValueKind):
         digits, now = numbers.in_digits(text), context.now
         if found := clock.read(digits):
             return clock.settle(found, context, self._earliest)
-        is_now = re.fullmatch("(?:right )?now", digits)
+        is_now = re.fullmatch("(?:right |just )?now|(?:right|straight) away|immediately", digits)
         if length := durations.Duration() if is_now else durations.from_now(digits):
             return (
                 _add(now.hour * 60 + now.minute, length) if now and not context.is_repeat else None

@@ -11,6 +11,11 @@ FORMS = {
     "62kg": "62 kg", "4.5 kilos": "4.5 kg", "8 percent": "8%", "half an acre": "0.5 acre",
     "-£20": "-20 GBP", "1 200 euros": "1200 EUR", "it is £[1],200": "1200 GBP",
     "[forty] pounds": "40 GBP", "a thousand": "1000", "twelve fifty": None,
+    "1.250 €": "1250 EUR", "€1.859": "1.859 EUR", "1.250 kg": "1.25 kg", "50¢": "0.50 USD",
+    "1'250.50 CHF": "1250.50 CHF", "£9.99p": "9.99 GBP", "$2b": "2000000000 USD", "₽500": "500 RUB",
+    "a million and a half": "1500000", "a quarter million": "250000", "1 1/2 kg": "1.5 kg",
+    "10 U.S. dollars in cash": "10 USD", "a couple of bucks": "2 USD", "10 thanks": "10",
+    "10 tomorrow": None, "150 for": None,
 }  # fmt: skip
 
 

@@ -10,7 +10,8 @@ FORMS = {
     "me, my parents and two friends": "5", "two couples": "4", "party of five": "5",
     "a hundred and six": "106", "four of us": "4", "a suitcase": "1", "2 extra towels": "2",
     "[two] hundred people": "200", "1,[200]": "1200", "half a [dozen]": "6", "up to 4": "4",
-    "on 3 May [4] of us": "4", "I am coming with [my wife]": "2",
+    "on 3 May [4] of us": "4", "I am coming with [my wife]": "2", "4.0": "4", "1.2k": "1200",
+    "a dozen and a half": "18",
 }  # fmt: skip
 
 
@@ -38,6 +39,8 @@ def test_what_is_no_count_is_refused(read, turn):
         ({"unit": "nights"}, "[2] weeks", "14"),
         ({"unit": "nights"}, "a week and a day", "8"),
         ({"unit": "nights"}, "Friday to Monday", "3"),
+        ({"unit": "nights"}, "3rd to 5th March", "2"),
+        ({"unit": "nights"}, "3 to 5", None),
         ({"unit": "days"}, "Monday to Friday", "5"),
         ({"unit": "nights"}, "a month", None),
         ({"unit": "nights"}, "I need [2] rooms", None),

@@ -17,6 +17,10 @@ FROM_NOW = {
     "last Friday of April": "2026-04-24", "Christmas Eve": "2026-12-24", "4/17": "2026-04-17",
     "Easter Monday": "2026-04-06", "twelfth of June": "2026-06-12", "Tuesday at 6pm": "2026-03-03",
     "18 March last year": "2025-03-18", "Tuesday next week": "2026-03-10", "29 Feb": "2028-02-29",
+    "next week on Friday": "2026-03-13", "tomorrow at half two": "2026-03-03", "4 / 17": "2026-04-17",
+    "noon tomorrow": "2026-03-03", "this day next week": "2026-03-09", "after 3 days": "2026-03-05",
+    "Thanksgiving": "2026-11-26", "Black Friday": "2026-11-27", "Memorial Day": "2026-05-25",
+    "the Friday before Christmas": "2026-12-18", "Palm Sunday": "2026-03-29",
 }  # fmt: skip
 
 
@@ -35,6 +39,7 @@ def test_a_date_that_depends_on_now_resolves_only_with_it(read, typed, value):
             "8/14/26",
             "14.08.2026",
             "14-Aug-2026",
+            "Aug-14-2026",
             "2026-08-14T09:00:00",
         ),
         *("Friday, August 14th, 2026", "the fourteenth of August 2026", "Aug. 14 2026", "20260814"),
@@ -44,7 +49,9 @@ def test_a_whole_date_needs_no_now(read, typed):
     assert read(DATE, typed) == "2026-08-14"
 
 
-@pytest.mark.parametrize("typed", ["next week", "mid June", "after Easter", "next payday", "3/4"])
+@pytest.mark.parametrize(
+    "typed", ["next week", "mid June", "after Easter", "next payday", "3/4", "the 2nd Tuesday"]
+)
 def test_a_vague_date_stays_as_typed(read, typed):
     assert read(DATE, typed, now=MONDAY) == typed
 
@@ -61,6 +68,20 @@ def test_the_schema_says_which_number_is_the_day(read):
     assert read(DATE, "3/4/2026", day_first=False) == "2026-03-04"
 
 
+@pytest.mark.parametrize(
+    ("old", "typed", "value"),
+    [
+        ("2026-05-15", "the 20th", "2026-05-20"),
+        ("2026-03-30", "the 1st", "2026-04-01"),
+        ("2026-05-30", "the 2nd", "2026-06-02"),
+        ("2026-03-05", "the 1st", "2026-04-01"),
+        ("2026-04-15", "the 31st", "2026-03-31"),
+    ],
+)
+def test_a_day_of_the_month_is_near_the_old_date(read, old, typed, value):
+    assert read(DATE, typed, old=old, now=MONDAY) == value
+
+
 def test_a_date_can_lie_in_the_past(read):
     assert read(DATE | {"past": True}, "10 June", now=MONDAY) == "2025-06-10"
     assert read(DATE, "it happened on [Friday]", now=MONDAY) == "2026-02-27"
@@ -71,6 +92,9 @@ def test_a_date_can_lie_in_the_past(read):
     [
         ("2026-02-28", "the day after", "2026-03-01"),
         ("2026-03-10", "a week earlier", "2026-03-03"),
+        ("2026-04-15", "the Friday before", "2026-04-10"),
+        ("2026-04-17", "the following Friday", "2026-04-24"),
+        ("2026-04-15", "same day next week", "2026-04-22"),
         ("Friday", "the day before", "Thursday"),
         ("31 March", "a day later", "1 April"),
         ("today", "the next day", "tomorrow"),

@@ -18,6 +18,10 @@ FORMS = {
     "an hour before 6:30pm": "17:30", "Friday at 7 pm": "19:00", "six forty-five pm": "18:45",
     "one o clock": "13:00", "07:30 in the evening": "19:30", "１７：３０": "17:30",
     "twenty-five minutes past nine": "09:25", "5 o'clock in the morning": "05:00",
+    "3 in the AM": "03:00", "PM 7:30": "19:30", "7,30 pm": "19:30", "19 h 30": "19:30",
+    "7pm Eastern time": "19:00", "19:00 UTC+1": "19:00", "shortly after 7pm": "19:00",
+    "7pm or thereabouts": "19:00", "the 7pm showing": "19:00", "high noon": "12:00",
+    "last night at 8": "20:00", "7pm the day after tomorrow": "19:00", "1 after lunch": "13:00",
 }  # fmt: skip
 
 
@@ -31,6 +35,7 @@ def test_ordinary_forms(read, typed, value):
     [
         *("£18.30", "21 October", "in 15 minutes", "2 hours", "4 people", "1,200", "25:00", "7:75"),
         *("17:30 am", "an hour later", "3/4", "the 3rd", "2024-05-06", "evening", "7 or 8", ""),
+        *("the 7 people", "7 before lunch", "the 21st", "after 2 hours"),
         *("below [16.40] pounds", "£[18.30]", "on [4] August", "in [15] minutes", "[2] nights"),
     ],
 )
@@ -84,6 +89,7 @@ def test_a_time_from_now_needs_now(read):
     now = datetime(2026, 3, 2, 23, 50)
     assert read(TIME, "in 15 minutes", now=now) == "00:05"
     assert read(TIME, "a couple of hours from now", now=now) == "01:50"
+    assert read(TIME, "in 3/4 of an hour", now=now) == "00:35"
     assert read(TIME, "in 3 days", now=now) is None
 
 
