@@ -83,8 +83,13 @@ def _read(
 ) -> Iterator[Conversation]:
     with source.open() as file:
         head = file.read(_HEAD)
-        if "\0" in head:
+        if "\0" in head[:8]:
             raise UnicodeError  # UTF-16 with no byte-order mark is valid UTF-8.
+        if "\0" in head:
+            line = head.count("\n", 0, head.index("\0")) + 1
+            raise JodemError(
+                f"{source}, line {line}: a NUL character. Remove it, or name the file's --encoding."
+            )
         if _ORIGINAL.match(head):
             yield from read_original(JsonStream(file, source, head), source, files, splits)
         elif source.suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(head):

@@ -108,8 +108,8 @@ def _bad_row(where: str, error: csv.Error) -> JodemError:
 
 
 def _message(row: dict[str, str], where: str) -> dict[str, Any]:
-    if not row["dialogue_id"]:
-        raise JodemError(f"{where}: the dialogue_id is empty. Give one on every row.")
+    if empty := [key for key in ("dialogue_id", "speaker", "role") if row.get(key) == ""]:
+        raise JodemError(f"{where}: the {empty[0]} is empty. Give one on every row.")
     try:
         return {**row, "state": json.loads(row.get("state") or "null")}
     except (ValueError, RecursionError):

@@ -19,6 +19,7 @@ _LABELLED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LONGEST_PREFIX = 160
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s")
 _RULE = re.compile(r"(?:[-=*_~#—─] ?){3,}")
 _DECORATED = re.compile(r"#{1,6} \S.*|[-=*#~]{3,} ?\w.*[-=*#~]{3}")
@@ -52,7 +53,7 @@ class Line:
 
     @classmethod
     def parse(cls, number: int, line: str) -> "Line":
-        text = line.strip()
+        text = _COLOUR.sub("", line).strip()
         has_colon = ":" in text or "：" in text
         if has_colon and (match := _LABELLED.match(text[:_LONGEST_PREFIX])):
             return cls(number, text, match["label"], text[match.end() :].strip())
