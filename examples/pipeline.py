@@ -6,12 +6,12 @@ import numpy as np
 from convlab.dialog_agent import BiSession, PipelineAgent
 from convlab.evaluator.multiwoz_eval import MultiWozEvaluator
 from convlab.nlg.template.multiwoz import TemplateNLG
-from convlab.policy.rule.multiwoz import RulePolicy
 
 from jodem_dst.convlab import JoDeMDST
 from jodem_pipelines import RuleBot
+from jodem_pipelines.agenda import AgendaUser
 
-user = PipelineAgent(None, None, RulePolicy(character="usr"), TemplateNLG(True), "user")
+user = PipelineAgent(None, None, AgendaUser(), TemplateNLG(True), "user")
 system = PipelineAgent(
     None, JoDeMDST(), RuleBot(), TemplateNLG(False), "sys", return_semantic_acts=True
 )

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Exit, Option
 
@@ -24,7 +24,9 @@ def simulate(
     dialogues: Annotated[int, Option(min=1, max=10**6, help="How many to play.")] = 100,
     seed: Seed = 0,
     user: Annotated[str, Option(help="templates, noisy or human.")] = "templates",
-    policy: Annotated[str, Option(help="rule or mle.")] = "rule",
+    policy: Annotated[
+        str, Option(help="rule, mle, a ConvLab config (.json), or a policy's class path.")
+    ] = "rule",
     tracker: Annotated[
         str, Option(help="jodem, oracle, or the class path of a ConvLab DST.")
     ] = "jodem",
@@ -40,6 +42,7 @@ def simulate(
     """Judge a tracker end to end, against ConvLab's simulated user."""
     from jodem_dst.utils.files import check_output
     from jodem_dst.utils.terminal import say
+    from jodem_pipelines.simulation.report import print_simulation, simulation_report
     from jodem_pipelines.simulation.run import figures, play
     from jodem_pipelines.simulation.setups import Setup
 
@@ -54,21 +57,10 @@ def simulate(
     if as_json:
         print(json.dumps(result))
     else:
-        _print(result)
+        print_simulation(result)
     if crashes := result["crashes"]:
         say(f"{len(crashes)} crashed, and count as failed. The first: {crashes[0]['error']}")
     if report:
-        from jodem_pipelines.simulation.report import write
-
-        write(report, result, outcomes)
+        simulation_report(result, outcomes).write(report)
     if len(outcomes) < dialogues:
         raise Exit(130)
-
-
-def _print(result: dict[str, Any]) -> None:
-    from jodem_dst.utils.terminal import print_table, say
-    from jodem_pipelines.simulation.report import overview
-
-    section = overview(result)
-    say(section.text)
-    print_table(section.header, section.rows)

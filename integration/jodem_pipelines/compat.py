@@ -11,6 +11,24 @@ Act = list[str]
 """[intent, domain, slot, value]"""
 
 _AGENDA = "convlab.policy.rule.multiwoz.policy_agenda_multiwoz"
+_FIELDS = {
+    "price range": "pricerange",
+    "leave at": "leaveAt",
+    "arrive by": "arriveBy",
+    "train id": "trainID",
+    "open hours": "openhours",
+}
+_SLOTS = {field: slot for slot, field in _FIELDS.items()} | {"car type": "type"}
+
+
+def slot_name(field: str) -> str:
+    """Return the unified name of a field of a goal or a record."""
+    return _SLOTS.get(field, field)
+
+
+def field_name(slot: str) -> str:
+    """Return a slot's name in database records and in ConvLab-2 states."""
+    return _FIELDS.get(slot, slot)
 
 
 def reverse_da(acts: Mapping[str, Iterable[Mapping[str, str]]]) -> dict[str, list[list[str]]]:

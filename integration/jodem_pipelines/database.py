@@ -6,18 +6,7 @@ from typing import Any
 from convlab.util.multiwoz.dbquery import Database as LegacyDatabase
 from convlab.util.unified_datasets_util import BaseDatabase
 
-_FIELDS = {
-    "price range": "pricerange",
-    "leave at": "leaveAt",
-    "arrive by": "arriveBy",
-    "train id": "trainID",
-    "open hours": "openhours",
-}
-
-
-def field_name(slot: str) -> str:
-    """Return a slot's name in database records and in ConvLab-2 states."""
-    return _FIELDS.get(slot, slot)
+from jodem_pipelines.compat import field_name
 
 
 class Database(BaseDatabase):

@@ -56,6 +56,11 @@ def test_a_checkout_is_left_alone(jodem, root, data):
     assert stamps(root) == before
 
 
+def test_a_checkout_is_named_by_its_own_version(root):
+    (root / "setup.py").write_text("setup(name='convlab', version='3.0.9')")
+    assert install.convlab_version() == "3.0.9, checkout"
+
+
 def test_act_names_are_translated_as_convlab_does(data):
     observed = json.loads(data("convlab/act_names.json").read_text())
     assert observed["reverse_da_slot_name_map"] == LEGACY_SLOTS

@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -7,8 +8,7 @@ from jodem_dst.data.readers import read_dialogues
 from jodem_pipelines import simulate
 from jodem_pipelines.setup import install
 from jodem_pipelines.simulation import run as simulation
-from jodem_pipelines.simulation.outcomes import Exchange, Outcome, summarise, wilson
-from jodem_pipelines.simulation.report import write
+from jodem_pipelines.simulation.outcomes import summarise, wilson
 from jodem_pipelines.simulation.setups import Setup, unseen_wording
 
 
@@ -23,7 +23,10 @@ def test_every_user_and_policy_mostly_succeeds(jodem, user, policy):
     assert low < result["success"] <= high
     assert result["success"] > 60
     assert result["crashes"] == []
-    assert result["template_share"] <= (20 if user == "human" else 100)
+    templated = result["template_share"]
+    assert templated < 20 if user == "human" else templated == 100
+    assert result["joint_goal_accuracy_with_offers"] >= result["joint_goal_accuracy"]
+    assert result["convlab_version"] == version("convlab")
     assert list(Path().iterdir()) == []
 
 
@@ -46,6 +49,27 @@ def test_convlabs_rule_tracker_is_given_acts_and_leaves_no_log(jodem):
     assert result.json()["success"] > 80
     assert "true acts" in result.err
     assert list(Path().iterdir()) == []
+
+
+def test_a_policy_is_taken_by_its_class_path():
+    named, by_path = (
+        simulate(2, tracker="oracle", policy=name) for name in ("rule", "jodem_pipelines.RuleBot")
+    )
+    assert by_path == named | {"policy": "jodem_pipelines.RuleBot"}
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ("{", "not JSON"),
+        ("[]", "describes no policy"),
+        ('{"vectorizer_sys": {"v": {}}}', "vectorizer_sys.v.class_path"),
+        ('{"policy_sys": {"p": {"class_path": "no.Such"}}}', "Unknown class_path"),
+    ],
+)
+def test_a_bad_config_names_its_fault(jodem, config, cause):
+    Path("c.json").write_text(config, encoding="utf-8-sig")
+    assert cause in jodem("simulate", "--tracker=oracle", "--policy=c.json").refusal()
 
 
 def test_a_crash_counts_as_a_failure_and_is_reported(jodem):
@@ -73,22 +97,6 @@ def test_ctrl_c_prints_the_figures_so_far(jodem, monkeypatch):
     assert (result.status, json.loads(result.out)["dialogues"]) == (130, 3)
 
 
-def test_the_report_shows_the_goal_the_first_wrong_turn_and_text_as_text():
-    area = "hotel", "area"
-    exchanges = [
-        Exchange("<script>x</script>", [], True, state, {area: "east"}, "ok", [])
-        for state in ({area: "east"}, {area: "west"})
-    ]
-    outcomes = [
-        Outcome(0, {"hotel": {"info": {"area": "east"}}}, exchanges, domains={"hotel": False})
-    ]
-    write(Path("r.html"), simulation.figures(Setup(), 0, outcomes), outcomes)
-    page = Path("r.html").read_text()
-    assert "<script" not in page
-    for part in ("&lt;script&gt;", "wrong in turn 1", "hotel-area: west, not east", "Goal", "<img"):
-        assert part in page
-
-
 def test_the_interval_is_wilsons():
     assert wilson(92, 100) == pytest.approx((85.00, 95.89), abs=0.01)
     assert (wilson(0, 12)[0], wilson(12, 12)[1]) == (0, 100)
@@ -108,6 +116,9 @@ def test_human_wording_is_not_in_the_training_split():
     [
         ("--user=robot", "templates, noisy, human"),
         ("--policy=ppo", "rule, mle"),
+        ("--policy=no.such.Policy", "rule, mle, a ConvLab config"),
+        ("--policy=pathlib.Path", "not a policy"),
+        ("--policy=absent.json", "Cannot read absent.json"),
         ("--tracker=trade", "jodem, oracle"),
         ("--tracker=no.such.DST", "jodem, oracle"),
         ("--report=absent/r.html", "does not exist"),

@@ -6,8 +6,7 @@ from convlab.policy.policy import Policy
 from convlab.policy.rule.multiwoz.rule_based_multiwoz_bot import RuleBasedMultiwozBot
 
 from jodem_dst.data.multiwoz.act_names import legacy_act, unified_slot
-from jodem_pipelines.compat import Act
-from jodem_pipelines.database import field_name
+from jodem_pipelines.compat import Act, field_name
 
 _BOOKABLE = ("hotel", "restaurant", "train")
 

@@ -2,9 +2,11 @@
 
 import hashlib
 import importlib
+import re
 import shutil
 import subprocess
 import sys
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -50,6 +52,23 @@ def convlab_root() -> Path | None:
     return Path(spec.origin).parents[1] if spec and spec.origin else None
 
 
+def convlab_version() -> str:
+    """Name the ConvLab that Python imports: its release, and a checkout's commit."""
+    root = convlab_root()
+    if root is None:
+        return "none"
+    if not _is_checkout(root):
+        found = distributions(name="convlab", path=[str(root)])
+        return next((one.version for one in found), "unknown")
+    script = (root / "setup.py").read_text(errors="replace") if (root / "setup.py").exists() else ""
+    release = re.search(r"""version\s*=\s*["']([^"']+)""", script)
+    commit = ""
+    if (root / ".git").exists() and shutil.which("git"):
+        command = ["git", "-C", str(root), "rev-parse", "--short", "HEAD"]
+        commit = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    return f"{release[1] if release else 'unknown'}, checkout {commit}".strip()
+
+
 def missing_parts() -> list[str]:
     """List what ConvLab still needs. With a shim missing, it would download code and run it."""
     root = convlab_root()
@@ -85,7 +104,7 @@ def set_up(data: Path | None = None) -> None:
     root = convlab_root()
     if root is None:
         raise JodemError(f"pip installed {CONVLAB}, but Python cannot find it. Run this again.")
-    if (root / "setup.py").exists() or (root / ".git").exists():
+    if _is_checkout(root):
         if missing := missing_parts():
             raise JodemError(
                 f"The ConvLab checkout in {root} lacks data/{missing[0]}, and was left as it is. "
@@ -107,6 +126,10 @@ def set_up(data: Path | None = None) -> None:
             "Use a virtual environment of your own."
         ) from None
     say("ConvLab is ready.")
+
+
+def _is_checkout(root: Path) -> bool:
+    return (root / "setup.py").exists() or (root / ".git").exists()
 
 
 def _pip(*arguments: str) -> None:

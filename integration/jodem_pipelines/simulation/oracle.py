@@ -7,8 +7,7 @@ from convlab.dst import DST
 
 from jodem_dst.core.state import Key, State, flatten, nest
 from jodem_dst.data.multiwoz import multiwoz_schema
-from jodem_pipelines.compat import Act
-from jodem_pipelines.database import field_name
+from jodem_pipelines.compat import Act, field_name
 
 MULTIWOZ = multiwoz_schema()
 Goal = Mapping[str, Mapping[str, Any]]

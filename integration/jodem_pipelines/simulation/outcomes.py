@@ -4,7 +4,8 @@ import math
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from jodem_dst.core.state import Key, State, label
@@ -25,12 +26,40 @@ class Exchange:
     used_template: bool
     state: State
     truth: State
+    """What the user's acts say."""
     system: str
     system_acts: list[Act]
+    offers: State = field(default_factory=dict)
+    """What the state may hold instead, because the user took an offer."""
+    tracked_acts: list[Act] = field(default_factory=list)
 
     @property
     def wrong(self) -> list[Key]:
+        """The slots that differ from the user's acts."""
         return sorted(wrong_slots(self.state, self.truth))
+
+    @property
+    def errors(self) -> list[Key]:
+        """The slots that neither the user's acts nor a taken offer account for."""
+        unlike = wrong_slots(self.state, {**self.truth, **self.offers})
+        return [key for key in self.wrong if key in unlike]
+
+    @property
+    def missed_requests(self) -> list[Key]:
+        asked, heard = (
+            {(domain, slot) for intent, domain, slot, _ in acts if intent == "request"}
+            for acts in (self.user_acts, self.tracked_acts)
+        )
+        return sorted(asked - heard)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A part of the goal that was not met."""
+
+    domain: str
+    kind: str
+    slot: str | None = None
 
 
 @dataclass
@@ -44,11 +73,17 @@ class Outcome:
     inform_f1: float | None = None
     domains: dict[str, bool] = field(default_factory=dict)
     crash: str | None = None
+    failures: list[Failure] = field(default_factory=list)
+
+    def blamed(self, exchange: Exchange) -> list[Key]:
+        """Return a turn's errors, less those in a domain of the goal that came out well."""
+        spared = self.goal.keys() - {failure.domain for failure in self.failures}
+        return [key for key in exchange.errors if self.crash or key[0] not in spared]
 
     @property
     def first_wrong(self) -> int | None:
-        """The first turn after which the state differed from what the user had said."""
-        return next((turn for turn, exchange in enumerate(self.exchanges) if exchange.wrong), None)
+        """The first turn after which the state had an error that is to blame."""
+        return next((turn for turn, e in enumerate(self.exchanges) if self.blamed(e)), None)
 
 
 def wilson(hits: int, total: int) -> Interval:
@@ -87,8 +122,12 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         figures[name], intervals[name] = _ratio(pairs, 100)
     lengths = [(2.0 * len(outcome.exchanges), 1) for outcome in outcomes if not outcome.crash]
     figures["turns"], intervals["turns"] = _ratio(lengths, math.inf)
-    right = [(100.0 * sum(not e.wrong for e in o.exchanges), len(o.exchanges)) for o in outcomes]
-    figures["joint_goal_accuracy"], intervals["joint_goal_accuracy"] = _ratio(right, 100)
+    for name, faults in (
+        ("joint_goal_accuracy", attrgetter("wrong")),
+        ("joint_goal_accuracy_with_offers", attrgetter("errors")),
+    ):
+        right = [[not faults(exchange) for exchange in o.exchanges] for o in outcomes]
+        figures[name], intervals[name] = _ratio([(100.0 * sum(r), len(r)) for r in right], 100)
 
     exchanges = [exchange for outcome in outcomes for exchange in outcome.exchanges]
     tried = Counter(domain for outcome in outcomes for domain in outcome.domains)
@@ -98,7 +137,7 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         label(key)
         for o in outcomes
         if o.exchanges and not o.success
-        for key in o.exchanges[-1].wrong
+        for key in o.blamed(o.exchanges[-1])
     )
     return figures | {
         "template_share": percent(sum(e.used_template for e in exchanges), len(exchanges)),
@@ -109,4 +148,9 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
             domain: percent(won[domain], tried[domain]) for domain in sorted(tried)
         },
         "slots_to_blame": dict(blamed.most_common()),
+        "failures": [
+            {"seed": o.seed, **asdict(failure), "state_was_right": o.first_wrong is None}
+            for o in outcomes
+            for failure in o.failures
+        ],
     }

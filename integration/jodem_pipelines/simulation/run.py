@@ -15,6 +15,7 @@ from joblib import Parallel, delayed
 from jodem_dst.errors import JodemError
 from jodem_dst.utils.files import check_output
 from jodem_dst.utils.terminal import progress
+from jodem_pipelines.setup.install import convlab_version
 from jodem_pipelines.simulation.outcomes import Outcome, summarise
 from jodem_pipelines.simulation.setups import Setup, quiet_convlab
 
@@ -27,7 +28,7 @@ def simulate(
     *,
     seed: int = 0,
     user: str = "templates",
-    policy: str = "rule",
+    policy: str | Path = "rule",
     tracker: str = "jodem",
     model: str | Path | None = None,
     wording: str = "test",
@@ -37,23 +38,30 @@ def simulate(
 ) -> dict[str, Any]:
     """Return the figures that `jodem simulate --json` prints.
 
-    ConvLab draws from the global generators of `random` and numpy, so these are reseeded.
+    ConvLab draws from the global generators of `random`, numpy and torch, so these are reseeded.
     """
     page = Path(report) if report else None
     check_output(page)
-    setup = Setup(user, policy, tracker, str(model) if model else None, device, wording)
+    setup = Setup(user, str(policy), tracker, str(model) if model else None, device, wording)
     outcomes = list(play(setup, dialogues, seed, processes))
     result = figures(setup, seed, outcomes)
     if page:
-        from jodem_pipelines.simulation.report import write
+        from jodem_pipelines.simulation.report import simulation_report
 
-        write(page, result, outcomes)
+        simulation_report(result, outcomes).write(page)
     return result
 
 
 def figures(setup: Setup, seed: int, outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    names = {"user": setup.user, "policy": setup.policy, "tracker": setup.tracker, "seed": seed}
-    return summarise(outcomes) | names
+    return summarise(outcomes) | {
+        "user": setup.user,
+        "policy": setup.policy,
+        "tracker": setup.tracker,
+        "seed": seed,
+        "model": setup.model,
+        "wording": setup.wording if setup.user == "human" else None,
+        "convlab_version": convlab_version(),
+    }
 
 
 def play(setup: Setup, dialogues: int, seed: int, processes: int) -> Iterator[Outcome]:

@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+import torch
 from convlab.dialog_agent import BiSession, PipelineAgent
 from convlab.evaluator.multiwoz_eval import MultiWozEvaluator
 from convlab.nlg.template.multiwoz import TemplateNLG
-from convlab.policy.rule.multiwoz import RulePolicy
 
 from jodem_dst.core.state import State, flatten
-from jodem_pipelines.compat import Act, mend_agenda
+from jodem_pipelines.agenda import AgendaUser
+from jodem_pipelines.compat import Act
+from jodem_pipelines.simulation.failures import failures
+from jodem_pipelines.simulation.offers import Offers
 from jodem_pipelines.simulation.oracle import true_state
 from jodem_pipelines.simulation.outcomes import Exchange, Outcome
 from jodem_pipelines.simulation.users import Voice
@@ -27,9 +30,8 @@ class Session:
 
     def __init__(self, voice: Voice, make_tracker: Callable[[Any], Any], policy: Any) -> None:
         """`make_tracker` is given the user agent, which only an oracle may look at."""
-        mend_agenda()
         self.voice = voice
-        self.user = PipelineAgent(None, None, RulePolicy(character="usr"), voice, "user")
+        self.user = PipelineAgent(None, None, AgendaUser(), voice, "user")
         nlg = TemplateNLG(is_user=False)
         self.system = PipelineAgent(
             None, make_tracker(self.user), policy, nlg, "sys", return_semantic_acts=True
@@ -51,6 +53,7 @@ class Session:
         """Yield each exchange as it is added to `outcome`, which is judged at the end."""
         random.seed(outcome.seed)
         np.random.seed(outcome.seed % 2**32)
+        torch.default_generator.manual_seed(outcome.seed)  # Learned policies sample.
         self.voice.rng = random.Random(outcome.seed)
         self._session.init_session()
         self.system.agent_saves.clear()
@@ -59,9 +62,13 @@ class Session:
         outcome.domains = dict.fromkeys(outcome.goal, False)
         reply: list[Act] = []
         truth: State = {}
+        offers = Offers()
         for _ in range(MAX_TURNS):
+            offered = reply
             reply, text, is_over, _ = self._session.next_turn(reply)
             acts = self.user.get_out_da()
+            offers.answer(offered, acts)
+            tracked = self.system.dst.state["user_action"]
             truth = true_state(truth, acts, self.user.policy.get_goal())
             exchange = Exchange(
                 user=text,
@@ -71,6 +78,8 @@ class Session:
                 truth=truth,
                 system=self.system.history[-1][1],
                 system_acts=reply,
+                offers=offers.allowed(truth),
+                tracked_acts=[] if isinstance(tracked, str) else list(tracked),
             )
             outcome.exchanges.append(exchange)
             yield exchange
@@ -84,3 +93,4 @@ class Session:
         outcome.complete = bool(evaluator.complete)
         outcome.book_rate, outcome.inform_f1 = evaluator.book_rate(), evaluator.inform_F1()[2]
         outcome.domains = {d: bool(evaluator.domain_success(d)) for d in outcome.goal}
+        outcome.failures = [] if outcome.success else failures(evaluator, outcome.exchanges)

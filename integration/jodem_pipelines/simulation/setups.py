@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jodem_dst.core.schema import Schema
@@ -14,8 +15,9 @@ from jodem_dst.data.readers import read_dialogues
 from jodem_dst.errors import JodemError, unknown
 from jodem_dst.inference.runtimes import find_device
 from jodem_dst.model.folder import Folder
-from jodem_dst.utils.class_paths import load_tracker
+from jodem_dst.utils.class_paths import load_policy, load_tracker
 from jodem_dst.utils.terminal import say
+from jodem_pipelines.policies.config import read_config
 from jodem_pipelines.setup.install import require_convlab
 
 if TYPE_CHECKING:
@@ -55,16 +57,21 @@ class Setup:
     model: str | None = None
     device: str = "auto"
     wording: str = "test"
+    is_screened: bool = True
+    """Whether `human` drops the sentences that say something other than their acts."""
 
     def check(self) -> None:
         """Raise for all that can be known without the seconds that importing ConvLab takes."""
         for what, given, choices in (
             ("user", self.user, USERS),
-            ("policy", self.policy, POLICIES),
             ("wording", self.wording, _WORDINGS),
         ):
             if given not in choices:
                 raise unknown(what, given, choices)
+        if _is_config(self.policy):
+            read_config(Path(self.policy))
+        elif self.policy not in POLICIES and not {".", ":"} & set(self.policy):
+            raise unknown("policy", self.policy, [*POLICIES, "a ConvLab config, or a class path"])
         if self.tracker not in _TRACKERS and not {".", ":"} & set(self.tracker):
             raise unknown("tracker", self.tracker, [*_TRACKERS, "or a ConvLab DST's class path"])
         if self.model and self.tracker != "jodem":
@@ -79,18 +86,24 @@ class Setup:
                 )
 
     def session(self) -> "Session":
-        from jodem_pipelines.policies.rule import RuleBot
+        from jodem_pipelines.simulation.screening import is_faithful
         from jodem_pipelines.simulation.session import Session
         from jodem_pipelines.simulation.users import Voice
 
         wording = unseen_wording(self.wording) if self.user == "human" else None
-        if self.policy == "mle":
-            from jodem_pipelines.policies.mle import load_policy
-
-            policy = load_policy()
-        else:
-            policy = RuleBot()
+        if wording and self.is_screened:
+            wording.keep(is_faithful)
+        policy = self._policy()
         return Session(Voice(wording, noisy=self.user == "noisy"), self._tracker, policy)
+
+    def _policy(self) -> Any:
+        from jodem_pipelines.policies import configured, mle, rule
+
+        if self.policy in POLICIES:
+            return mle.load_policy() if self.policy == "mle" else rule.RuleBot()
+        if _is_config(self.policy):
+            return configured.configured_policy(Path(self.policy))
+        return load_policy(self.policy, "rule, mle, a ConvLab config or ")
 
     def _tracker(self, user: Any) -> Any:
         from convlab.dst.rule.multiwoz import RuleDST
@@ -107,6 +120,10 @@ class Setup:
             say(f"{self.tracker} cannot read text, so it is given the user's true acts.")
             return OnActs(tracker, user)
         return tracker
+
+
+def _is_config(policy: str) -> bool:
+    return policy.lower().endswith(".json") or (policy not in POLICIES and Path(policy).is_file())
 
 
 def unseen_wording(split: str) -> "Wording":

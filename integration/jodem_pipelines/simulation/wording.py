@@ -1,7 +1,7 @@
 """Sentences that people wrote, with their values cut out, indexed by what they say."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from random import Random
@@ -85,8 +85,11 @@ class Wording:
     def forget(self, texts: Iterable[str]) -> None:
         """Drop each sentence that has the wording of one of `texts`."""
         known = set(map(self.skeleton, texts))
+        self.keep(lambda _, sentence: self.skeleton(" ".join(sentence.parts[::2])) not in known)
+
+    def keep(self, is_wanted: Callable[[frozenset[Meaning], Sentence], bool]) -> None:
         kept = {
-            meanings: [s for s in group if self.skeleton(" ".join(s.parts[::2])) not in known]
+            meanings: [sentence for sentence in group if is_wanted(meanings, sentence)]
             for meanings, group in self.sentences.items()
         }
         self.sentences = {meanings: group for meanings, group in kept.items() if group}
@@ -173,9 +176,7 @@ class Wording:
             is_negated = re.search(r"n't|\bnot\b", text, re.IGNORECASE)
             is_said = re.search(excused[-1], text, re.IGNORECASE)
             return value if is_said and bool(is_negated) == (value == "no") else None
-        places = self._schema.kinds[key].find(
-            text, self._schema.normalise(key, value) or value
-        )
+        places = self._schema.kinds[key].find(text, self._schema.normalise(key, value) or value)
         if len(places) == 1 and text[slice(*places[0])].lower() != "one":
             start, end = places[0]
             holes.append((start, end, slot))
