@@ -1,128 +1,146 @@
-"""One visitor's dialogue. Every action returns a new one, so a failure or an undo costs nothing."""
+"""All that a visitor has done, as the versioned data that the browser stores.
 
-import copy
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+A chat is a list of steps, so to undo anything is to drop the last one.
+"""
 
-from jodem_dst.core.state import Change, Key, State, Update, flatten
-from jodem_dst.data.dialogues import Conversation, Turn
-from jodem_dst.dialogue import Dialogue
+from typing import Annotated, Any, Literal
+from uuid import uuid4
+
+from pydantic import BaseModel, Field, ValidationError
+
+from jodem_dst.core.records import Record
+from jodem_dst.core.state import Key, Update, Value
 from jodem_dst.errors import JodemError
 
-MAX_MESSAGE = 1000
-"""In characters."""
-MAX_TURNS = 100
+VERSION = 1
+_DIALOGUES_KEPT = 4
+"""The present one, and those that Undo can bring back."""
 
 
-class Partner(Protocol):
-    """Whoever tracks the visitor's words, and perhaps answers. It never changes."""
+class Said(Record):
+    """A user turn, the system's words around it, and all that is needed to go on from it."""
 
-    @property
-    def state(self) -> State: ...
-
-    def hear(self, user: str, system: str) -> "Answer": ...
-
-    def edited(self, key: Key, value: str | None) -> "Partner": ...
-
-
-@dataclass(frozen=True)
-class Answer:
-    partner: Partner
+    kind: Literal["said"] = "said"
+    system: str
+    user: str
+    reply: str
     update: Update
-    reply: str = ""
+    state: dict[str, dict[str, Value]]
+    """The update's state, with the bot's own changes."""
+    snapshot: dict[str, Any]
+    notes: dict[str, Any]
+    bookings: list[str] = []
 
 
-@dataclass(frozen=True)
-class Listener:
-    """The tracker alone, for a visitor who types both sides."""
+class Line(Record):
+    """A system line that the visitor typed, with no user turn after it yet."""
 
-    dialogue: Dialogue
-
-    @property
-    def state(self) -> State:
-        return flatten(self.dialogue.state)
-
-    def hear(self, user: str, system: str) -> Answer:
-        dialogue = copy.copy(self.dialogue)
-        return Answer(Listener(dialogue), dialogue.update(user, system))
-
-    def edited(self, key: Key, value: str | None) -> "Listener":
-        dialogue = copy.copy(self.dialogue)
-        dialogue.set(*key, value)
-        return Listener(dialogue)
+    kind: Literal["line"] = "line"
+    text: str
 
 
-@dataclass(frozen=True)
-class Script:
+class Edit(Record):
+    """A correction of the state after the user turn `turn`, which counts from 1."""
+
+    kind: Literal["edit"] = "edit"
+    turn: int = Field(ge=0)
+    key: Key
+    value: Value | None
+    snapshot: dict[str, Any]
+
+
+class Script(Record):
     """A simulated user's whole dialogue, which is shown a turn at a time."""
 
-    goal: Mapping[str, Any]
-    turns: tuple[tuple[str, Answer], ...]
+    goal: list[tuple[str, str, str]]
+    """Rows of a domain, what the user does in it, and the slots."""
+    turns: list[Said]
     success: bool
+    failures: list[str]
 
 
-@dataclass(frozen=True)
-class Chat:
-    partner: Partner
-    turns: tuple[Turn, ...] = ()
-    """Each has its state as the visitor left it, edits included."""
-    reply: str = ""
-    update: Update | None = None
-    origins: Mapping[Key, Change] = field(default_factory=dict)
-    """The change that gave each value. A value that was set by hand has none."""
+class Opening(Record):
+    """The start of a dialogue, under the schema that is named or else pasted."""
+
+    kind: Literal["opening"] = "opening"
+    id: str = Field(default_factory=lambda: f"demo-{uuid4().hex[:12]}")
+    schema_name: str
+    pasted: str = ""
     script: Script | None = None
-    previous: "Chat | None" = None
 
-    def say(self, user: str, system: str = "") -> "Chat":
-        """Add the visitor's turn. It takes over from any simulated user."""
-        if not user.strip():
-            return self
-        check_length(user)
-        check_length(system)
-        if len(self.turns) >= MAX_TURNS:
-            raise JodemError(f"A dialogue holds {MAX_TURNS} turns. Download it, and start over.")
-        system = self.reply or system
-        return replace(self._with(user, system, self.partner.hear(user, system)), script=None)
+
+Step = Annotated[Opening | Said | Line | Edit, Field(discriminator="kind")]
+
+
+class _Versioned(BaseModel):
+    version: int
+
+
+class Chat(Record):
+    version: int = VERSION
+    steps: tuple[Step, ...]
+    both_sides: bool = False
+    """Whether the visitor has sent the bot away."""
+
+    @classmethod
+    def read(cls, saved: str) -> "Chat":
+        try:
+            if _Versioned.model_validate_json(saved).version > VERSION:
+                raise JodemError("The saved dialogue is from a newer release. Upgrade jodem-dst.")
+            chat = cls.model_validate_json(saved)
+        except ValidationError:
+            chat = None
+        if not (chat and chat.steps and isinstance(chat.steps[0], Opening)):
+            raise JodemError("The saved dialogue is damaged, so this is a new one.")
+        return chat
+
+    @property
+    def opening(self) -> Opening:
+        return next(step for step in reversed(self.steps) if isinstance(step, Opening))
+
+    @property
+    def present(self) -> tuple[Step, ...]:
+        """The steps since the last opening."""
+        return self.steps[self._openings()[-1] + 1 :]
+
+    def then(self, *steps: Step) -> "Chat":
+        return self.model_copy(update={"steps": (*self.steps, *steps)})
+
+    def begin(self, opening: Opening) -> "Chat":
+        """Start another dialogue. An empty one is not worth an Undo, unless it holds a schema."""
+        is_empty = not self.present and self.opening.pasted in ("", opening.pasted)
+        chat = self.model_copy(update={"steps": self.steps[: -1 if is_empty else None]})
+        chat = chat.then(opening)
+        oldest = chat._openings()[-_DIALOGUES_KEPT:][0]
+        return chat.model_copy(update={"steps": chat.steps[oldest:]})
+
+    @property
+    def can_undo(self) -> bool:
+        return len(self.steps) > 1
+
+    def undo(self) -> "Chat":
+        """Take back a step. A simulated user's first turn goes with its opening."""
+        steps = self.steps[:-1] or self.steps
+        last = steps[-1]
+        if isinstance(last, Opening) and last.script:
+            steps = steps[:-1] or (Opening(schema_name=last.schema_name),)
+        return self.model_copy(update={"steps": steps})
+
+    @property
+    def script(self) -> Script | None:
+        """The simulated user's, until the visitor takes over."""
+        script, present = self.opening.script, list(self.present)
+        return script if script and present == script.turns[: len(present)] else None
 
     @property
     def can_play(self) -> bool:
-        return self.script is not None and len(self.turns) < len(self.script.turns)
+        script = self.script
+        return script is not None and len(self.present) < len(script.turns)
 
     def play(self) -> "Chat":
         """Show the simulated user's next turn."""
-        if not (self.script and self.can_play):
-            return self
-        user, answer = self.script.turns[len(self.turns)]
-        return self._with(user, self.reply, answer)
+        script = self.script
+        return self.then(script.turns[len(self.present)]) if script and self.can_play else self
 
-    def edit(self, key: Key, value: str | None) -> "Chat":
-        partner = self.partner.edited(key, value)
-        relabelled = (replace(turn, state=partner.state) for turn in self.turns[-1:])
-        origins = {other: change for other, change in self.origins.items() if other != key}
-        turns = (*self.turns[:-1], *relabelled)
-        return replace(self, partner=partner, turns=turns, origins=origins, script=None)
-
-    def undo(self) -> "Chat":
-        return self.previous or self
-
-    def to_log(self) -> dict[str, Any]:
-        log = Conversation("demo", self.turns).to_log()
-        if self.reply:
-            log["turns"].append({"speaker": "system", "utterance": self.reply})
-        return log
-
-    def _with(self, user: str, system: str, answer: Answer) -> "Chat":
-        update, state = answer.update, answer.partner.state
-        turn = Turn(user, system, state, tuple(update.requests), tuple(update.intents))
-        origins = {**self.origins, **{(c.domain, c.slot): c for c in update.changes}}
-        origins = {key: change for key, change in origins.items() if key in state}
-        turns = (*self.turns, turn)
-        return Chat(answer.partner, turns, answer.reply, update, origins, self.script, self)
-
-
-def check_length(text: str) -> None:
-    if len(text) > MAX_MESSAGE:
-        raise JodemError(
-            f"That has {len(text):,} characters, and the limit is {MAX_MESSAGE:,}. Shorten it."
-        )
+    def _openings(self) -> list[int]:
+        return [at for at, step in enumerate(self.steps) if isinstance(step, Opening)]

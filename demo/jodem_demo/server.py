@@ -5,6 +5,8 @@ from pathlib import Path
 
 import gradio as gr
 
+from jodem_demo.bots.town.directory import Directory
+from jodem_demo.host import Host, Town
 from jodem_demo.page import Page
 from jodem_dst.core.now import read_now
 from jodem_dst.errors import JodemError
@@ -13,19 +15,25 @@ from jodem_dst.utils.terminal import say
 from jodem_pipelines.setup.install import missing_parts
 from jodem_pipelines.simulation.setups import fits_multiwoz, quiet_convlab
 
-_BOTH_SIDES = "There is no bot, so type both sides. "
+
+def build_host(tracker: Tracker, now: datetime | None = None) -> Host:
+    if not fits_multiwoz(tracker.schema):
+        return Host(tracker, now=now)
+    if missing := missing_parts():
+        why = f"ConvLab is not set up ({missing[0]} is missing). Run `jodem setup-convlab`."
+        return Host(tracker, why, now)
+    with quiet_convlab():
+        from jodem_demo.bots.town.pipeline import TownBot
+        from jodem_demo.simulated import Simulator
+        from jodem_pipelines.database import Database
+
+        directory = Directory(Database().dbs)
+        town = Town(TownBot(tracker, directory), directory, Simulator(tracker).play)
+    return Host(tracker, town, now)
 
 
 def build_page(tracker: Tracker, now: datetime | None = None) -> Page:
-    if not fits_multiwoz(tracker.schema):
-        return Page(tracker, None, _BOTH_SIDES + "This model's slots are not MultiWOZ's.", now)
-    if missing := missing_parts():
-        why = f"ConvLab is not set up ({missing[0]} is missing). Run `jodem setup-convlab`."
-        return Page(tracker, None, _BOTH_SIDES + why, now)
-    with quiet_convlab():
-        from jodem_demo.bot import Pipeline
-
-        return Page(tracker, Pipeline(tracker, now))
+    return Page(build_host(tracker, now))
 
 
 def launch(page: Page, host: str, port: int | None, *, browser: bool = False) -> str:
@@ -46,6 +54,7 @@ def launch(page: Page, host: str, port: int | None, *, browser: bool = False) ->
             footer_links=[],
             theme=gr.themes.Base(primary_hue="indigo", **fonts),  # type: ignore[arg-type]
             css_paths=Path(__file__).with_name("style.css"),
+            head=f"<script>{Path(__file__).with_name('page.js').read_text('utf-8')}</script>",
         )
     except OSError:
         raise JodemError(

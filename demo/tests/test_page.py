@@ -1,13 +1,15 @@
 """The real page, in Chromium."""
 
+import json
 import re
 import shutil
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from jodem_demo import server
 from jodem_demo.server import build_page, launch
-from jodem_dst import Tracker
 
 expect.set_options(timeout=30_000)
 
@@ -48,6 +50,14 @@ class Visitor:
     def click(self, name):
         self.page.get_by_role("button", name=name).click()
 
+    def choose(self, box, option):
+        self.page.get_by_label(box, exact=True).click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+
+    def reload(self, holding):
+        self.page.wait_for_function("text => jodem.load().includes(text)", arg=holding)
+        self.page.reload()
+
     def slot(self, name):
         return self.state.locator(f'[data-slot="{name}"]')
 
@@ -66,80 +76,92 @@ def visit(browser):
         assert visitor.outside == []
 
 
-def test_a_booking_from_start_to_end_on_a_phone(visit, address):
-    visitor = visit(address, viewport={"width": 375, "height": 800})
-    visitor.click("A plain request")
-    expect(visitor.state).to_contain_text("3 in the database")
-    expect(visitor.chat.locator("mark")).to_have_text(["cheap", "Italian", "centre"])
-    expect(visitor.slot("food")).to_contain_text("+ new")
-    expect(visitor.page.locator("#decisions")).to_contain_text("restaurant-food")
-    visitor.say("Book it for 2 people on Friday at 7 pm.")
-    expect(visitor.chat).to_contain_text(re.compile(r"reference number is \d{8}"))
-    visitor.say("What is their phone number?")
-    expect(visitor.state).to_contain_text("Requested: restaurant-phone")
-    assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 375
+def test_a_booking_on_a_small_phone_outlasts_a_reload(visit, address, script):
+    script["Somewhere korean."] = "restaurant.food=korean"
+    script["Friday."] = (
+        "restaurant.book day=Friday; restaurant.book time=7 pm; restaurant.book people=2"
+    )
+    script["Yes."] = "yes"
+    visitor = visit(address, viewport={"width": 320, "height": 640})
+    expect(visitor.chat).to_contain_text("in Cambridge")
+    visitor.say("Somewhere korean.")
+    expect(visitor.state).to_contain_text("1 in the database")
+    expect(visitor.chat.locator("mark")).to_have_text(["korean"])
+    visitor.say("Friday.")
+    visitor.reload(holding="Shall I book")
+    expect(visitor.slot("book day")).to_contain_text("+ new")
+    visitor.say("Yes.")
+    expect(visitor.chat.locator(".line").last).to_contain_text(re.compile(r"number is \d{8}"))
+    expect(visitor.chat.locator(".line").last).to_be_in_viewport(ratio=0.9)
+    assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 320
+
+    visitor.click("New simulated user")
+    expect(visitor.page.locator("#goal")).to_contain_text("Turns played: 1")
+    visitor.click("Next turn")
+    expect(visitor.chat.locator(".user")).to_have_count(2)
+    visitor.click("Undo")
+    expect(visitor.chat.locator(".user")).to_have_count(1)
+    visitor.click("Undo")
+    expect(visitor.chat).to_contain_text("I have booked")
 
 
-def test_edit_download_undo_and_start_over(visit, address, jodem, tmp_path):
+def test_labelling_both_sides(visit, address, script):
+    typed = "# <img src=x onerror=alert(1)> **b** ${1} {{x}} $$a^2$$ &amp; \\n www.a.example"
+    script[typed] = "restaurant.area=west"
     visitor = visit(address)
-    visitor.say("I want a Chinese restaurant.")
-    visitor.say("In the centre.")
+    page = visitor.page
+    page.get_by_label("Type both sides").check()
+    page.get_by_label("The system said").fill("How can I help?")
+    visitor.say(typed)
+    expect(visitor.chat.locator(".said")).to_have_text(["How can I help?", typed])
+    visitor.say("That is all.")
+
     visitor.click("Edit the state")
-    visitor.page.get_by_label("Slot", exact=True).click()
-    visitor.page.get_by_role("option", name="restaurant-food").click()
-    visitor.click("Clear slot")
-    expect(visitor.slot("food")).to_contain_text("removed")
-    visitor.page.get_by_label("Value", exact=True).fill("Korean")
+    visitor.choose("After turn", "1")
+    expect(visitor.state).to_contain_text("after turn 1")
+    visitor.choose("Slot", "restaurant-area")
+    expect(page.locator("#hint")).to_contain_text("north")
+    page.get_by_label("Value", exact=True).fill("upstairs")
     visitor.click("Set slot")
-    expect(visitor.slot("food")).to_contain_text(re.compile(r"korean\s+~ changed"))
-    visitor.say("What is the address?")
-    expect(visitor.chat).to_contain_text("Little Seoul")
-    with visitor.page.expect_download() as download:
-        visitor.page.get_by_role("link", name="Download").click()
-    download.value.save_as(tmp_path / "log.jsonl")
-    assert '"food": "korean"' in (tmp_path / "log.jsonl").read_text()
-    assert len(jodem("track", tmp_path / "log.jsonl", "--json").lines()) == 3
-    visitor.click("Undo turn")
-    expect(visitor.chat).not_to_contain_text("What is the address?")
-    expect(visitor.slot("food")).to_contain_text("korean")
+    expect(page.locator("#edit-error")).to_contain_text("no value for restaurant-area")
+    page.get_by_label("Value", exact=True).fill("East")
+    visitor.click("Set slot")
+    expect(visitor.slot("area")).to_contain_text("by hand")
+
+    page.get_by_label("The system said").fill("Goodbye.")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    turns = json.loads(download.value.path().read_text())["turns"]
+    assert [t["state"] for t in turns if "state" in t] == [{"restaurant": {"area": "east"}}] * 2
+    assert turns[-1] == {"speaker": "system", "utterance": "Goodbye."}
     visitor.click("Start over")
     expect(visitor.state).to_contain_text("Empty")
+    expect(page.get_by_label("The system said")).to_have_value("")
 
 
-def test_markup_is_shown_as_typed_and_a_long_message_is_refused(visit, address):
-    visitor = visit(address)
-    typed = "# <img src=x onerror=alert(1)> **b** `c` [l](/x) $$a^2$$ &amp; \\n www.a.example"
-    visitor.say(typed)
-    expect(visitor.chat.locator(".said").first).to_have_text(typed)
-    assert visitor.chat.locator(".said :not(mark)").count() == 0
-    box = visitor.page.get_by_label("Your message")
-    box.fill("x" * 1001)
-    box.press("Enter")
-    expect(visitor.page.locator("#note")).to_contain_text("the limit is 1,000")
-    expect(box).to_have_value("x" * 1001)
-
-
-def test_two_visitors_have_dialogues_of_their_own(visit, address):
-    first, second = visit(address), visit(address)
-    first.say("I need a train to Ely.")
-    second.click("Simulated user")
-    second.click("New simulated user")
-    expect(second.page.locator("#goal")).to_contain_text("Turns played: 1")
-    first.say("On Monday.")
-    expect(first.state.locator("b")).to_have_text(["ely", "monday"])
-    second.click("Next turn")
-    expect(second.chat.locator(".said")).to_have_count(4)
-    expect(second.chat).not_to_contain_text("I need a train to Ely.")
-
-
-def test_with_another_schema_the_visitor_types_both_sides(visit, toy_model):
-    page = build_page(Tracker.load(toy_model))
+def test_without_convlab_a_pasted_schema_has_a_bot_that_outlasts_a_restart(
+    visit, tracker, script, monkeypatch
+):
+    monkeypatch.setattr(server, "missing_parts", lambda: ["ConvLab"])
+    script |= {"Rex": "pet.name=Rex", "Yes": "yes"}
+    first, second = build_page(tracker), build_page(tracker)
     try:
-        visitor = visit(launch(page, "127.0.0.1", None))
-        visitor.say("a small pizza")
-        visitor.page.get_by_label("The system said").fill("which topping")
-        visitor.say("with ham")
-        expect(visitor.state.locator("b")).to_have_text(["small", "ham"])
-        expect(visitor.chat).to_contain_text("which topping")
+        visitor = visit(address := launch(first, "127.0.0.1", None))
+        expect(visitor.chat).to_contain_text("jodem setup-convlab")
+        expect(visitor.page.get_by_label("The system said")).to_be_visible()
+        visitor.click("Edit or paste a schema")
+        editor = visitor.page.get_by_label("The schema, as JSON")
+        editor.fill('{"domains": {}}')
+        visitor.click("Use this schema")
+        expect(visitor.page.locator("#schema-error")).to_contain_text("at least one slot")
+        editor.fill('{"domains": {"pet": {"slots": {"name": {}}}}}')
+        visitor.click("Use this schema")
+        expect(visitor.chat).to_contain_text("I can help with this: pet")
+        visitor.say("Rex")
+        first.blocks.close()
+        launch(second, "127.0.0.1", urlsplit(address).port)
+        visitor.say("Yes")
+        expect(visitor.chat).to_contain_text("That is confirmed: name rex.")
     finally:
-        page.blocks.close()
+        first.blocks.close()
+        second.blocks.close()

@@ -1,0 +1,1 @@
+"""The Cambridge bot. Only `pipeline` imports ConvLab."""
