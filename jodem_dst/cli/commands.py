@@ -119,11 +119,7 @@ def train(
     epochs: Annotated[int | None, Option(min=1, help="By default, suited to the corpus.")] = None,
     seed: Seed = 0,
     init: Annotated[
-        str | None,
-        Option(
-            help="The model to start from: a folder, bundled or none. "
-            "By default, the bundled one for a small corpus."
-        ),
+        str | None, Option(help="The model to start from: a folder, none, or by default bundled.")
     ] = None,
     schema: Annotated[Path | None, Option(help="By default, drawn from the corpus.")] = None,
     extra: Annotated[list[Path] | None, Option(help="A log to mix in. May be repeated.")] = None,

@@ -24,6 +24,7 @@ Labels = dict[Key, Counter[str]]
 
 
 class _OntologySlot(BaseModel):
+    description: str = ""
     is_categorical: bool = False
     possible_values: list[str] = []
 
@@ -140,7 +141,7 @@ def _slot(seen: Counter[str], declared: _OntologySlot | None, *, is_list: bool) 
         kind = "closed"
     elif all_match(Texts):
         kind, values = "text", []
-    return Slot(kind=kind, values=values)
+    return Slot(kind=kind, values=values, description=declared.description if declared else "")
 
 
 def _with_aliases(slot: Slot, known: Schema, key: Key) -> Slot:

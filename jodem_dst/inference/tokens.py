@@ -1,5 +1,6 @@
 """Turns as the encoder reads them (Eq. 1), with the way back from tokens to characters."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,12 +8,14 @@ from tokenizers import Encoding, Tokenizer
 
 from jodem_dst.data.dialogues import Turn, check_utterance
 from jodem_dst.model.descriptions import LONGEST_DESCRIPTION
-from jodem_dst.model.inputs import SPEAKERS, Chunk, Role
+from jodem_dst.model.inputs import SHAPES, SPEAKERS, Chunk, Price, Role
 
 _AS_TRAINED = str.maketrans("‘’“”", "''\"\"") | dict.fromkeys(range(0xD800, 0xE000), ord(" "))
 """Curly quotes and lone surrogates, each swapped for one character so that offsets hold."""
 _LONGEST_TEXT = 1000
 """In characters: more than a description's tokens can cover."""
+_NUMBER = r"(?<![\d,.])\d{1,9}(?:,\d{3}){0,3}(?:\.\d\d?)?"
+_PRICE = re.compile(rf"[£$€] ?({_NUMBER})|({_NUMBER}) ?(?:€|pounds|quid|dollars|euros|GBP|USD|EUR)")
 
 
 class TurnTokenizer:
@@ -61,10 +64,11 @@ class TurnTokenizer:
         shapes = [0]
         for role, text, (encoding, part) in zip(SPEAKERS, (system, user), sides, strict=True):
             cut = slice(part.start, part.stop)
-            shapes += [*(_shape(text, *place) for place in encoding.offsets[cut]), 0]
+            places, marks = encoding.offsets[cut], _extreme_prices(text)
+            shapes += [*(_shape(text, *at) + SHAPES * marks.get(at[0], 0) for at in places), 0]
             ids += [*encoding.ids[cut], self._sep]
             roles += [int(role)] * (len(part) + 1)
-            offsets += [*encoding.offsets[cut], (0, 0)]
+            offsets += [*places, (0, 0)]
             words += [*(word or 0 for word in encoding.word_ids[cut]), -1]
         word = np.array([-1, *words, -1])
         inner = word[1:-1]
@@ -77,6 +81,17 @@ def _shape(text: str, start: int, end: int) -> int:
     word = text[start:end]
     case = 1 if word.islower() else 2 if word.istitle() else 3 if word.isupper() else 4
     return 2 * case + (start == 0 or text[start - 1].isspace())
+
+
+def _extreme_prices(text: str) -> dict[int, Price]:
+    """Say where the lowest and the highest price begin. A small encoder cannot compare numbers."""
+    prices = {m.start(): float((m[1] or m[2]).replace(",", "")) for m in _PRICE.finditer(text)}
+    if len(set(prices.values())) < 2:
+        return {}
+    return {
+        min(prices, key=prices.__getitem__): Price.LOWEST,
+        max(prices, key=prices.__getitem__): Price.HIGHEST,
+    }
 
 
 def _cut(encoding: Encoding, size: int) -> list[range]:

@@ -17,40 +17,10 @@ from jodem_dst.model.loading import new_network
 from jodem_dst.model.network import DescribedNetwork, LearnedNetwork, Network, Past
 from jodem_dst.model.network.batch import Rows
 from jodem_dst.model.network.matching import SCREEN_WIDTH, EncodedSchema
-from jodem_dst.model.weights import is_large_matrix
+from jodem_dst.model.onnx_layers import swap_layers
 
 _SIZES = {"t": 5, "p": 7, "e": 29, "u": 31, "s": 19, "l": 11, "v": 13}
 """Example sizes of: new and past tokens, entries, texts, slots, a text's tokens, and choices."""
-
-
-class _Int8Layer(nn.Module):
-    """Holds the shapes of a quantised matrix. The values come when the graph is loaded."""
-
-    weight: Tensor
-    scale: Tensor
-
-    def __init__(self, layer: nn.Linear | nn.Embedding) -> None:
-        super().__init__()
-        self.register_buffer("weight", torch.zeros_like(layer.weight, dtype=torch.int8))
-        self.register_buffer("scale", torch.ones(len(layer.weight), 1))
-        self.bias = getattr(layer, "bias", None)
-
-
-class _Int8Embedding(_Int8Layer):
-    def forward(self, ids: Tensor) -> Tensor:
-        rows = nn.functional.embedding(ids, self.weight)
-        return rows.float() * nn.functional.embedding(ids, self.scale)
-
-
-class _Int8Linear(_Int8Layer):
-    def forward(self, x: Tensor) -> Tensor:
-        return torch.onnx.ops.symbolic(
-            "com.microsoft::DynamicQuantizeMatMul",
-            (x, self.weight.T, self.scale[:, 0], None, self.bias),
-            dtype=x.dtype,
-            shape=(*x.shape[:-1], len(self.weight)),
-            version=1,
-        )
 
 
 class _Part(nn.Module):
@@ -108,10 +78,7 @@ def _examples(network: Network) -> dict[str, tuple[Callable[..., Any], list[str]
 def export(config: ModelConfig) -> dict[str, bytes]:
     """Return the graphs of a network by name."""
     network = new_network(config)
-    for name, layer in list(network.named_modules()):
-        kind = {nn.Linear: _Int8Linear, nn.Embedding: _Int8Embedding}.get(type(layer))
-        if kind and name != "domain" and is_large_matrix(layer.weight.detach().numpy()):
-            network.set_submodule(name, kind(layer))
+    swap_layers(network)
     return {
         name: _export(_Part(network, function).eval(), GRAPH_INPUTS[name], shapes)
         for name, (function, shapes) in _examples(network).items()

@@ -29,6 +29,14 @@ class Role(IntEnum):
     PADDING = 3
 
 
+class Price(IntEnum):
+    """Marks where the extremes begin, among the prices that one utterance gives."""
+
+    NONE = 0
+    LOWEST = 1
+    HIGHEST = 2
+
+
 SPEAKERS: dict[int, Speaker] = {Role.SYSTEM: "system", Role.USER: "user"}
 
 
@@ -41,7 +49,7 @@ class Chunk:
     user: str
     ids: NDArray[np.int64]  # [tokens]
     roles: NDArray[np.int64]  # [tokens]
-    shapes: NDArray[np.int64]  # [tokens]: the case and the spacing, which the ids lack
+    shapes: NDArray[np.int64]  # [tokens]: case and spacing, plus `SHAPES` times a `Price`
     offsets: list[tuple[int, int]]
     """Each token's characters in its speaker's utterance."""
     edges: NDArray[np.bool_]  # [2, tokens]: whether a word starts here, and whether one ends here

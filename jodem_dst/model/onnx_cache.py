@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,8 +21,14 @@ _DOC_STRING = b"\x32\x40"
 """How protobuf begins a model's `doc_string` of 64 bytes, so a sealed graph is still ONNX."""
 
 
-def sealed_graphs(config: ModelConfig) -> dict[str, bytes]:
-    """Export the graphs, and end each with a checksum of itself and of what it was made from."""
+def sealed_graphs(config: ModelConfig, folders: Sequence[Path] = ()) -> dict[str, bytes]:
+    """Return a network's graphs, each ending in a checksum of itself and of its origin.
+
+    An export takes up to a minute, so graphs that suit the config are taken from `folders`.
+    """
+    graphs = _stored(config, folders)
+    if len(graphs) == len(_names(config)):
+        return graphs
     from jodem_dst.model.export import export
 
     return {name: graph + _seal(graph, name, config) for name, graph in export(config).items()}
@@ -30,24 +37,35 @@ def sealed_graphs(config: ModelConfig) -> dict[str, bytes]:
 def find_graphs(folder: Folder) -> dict[str, bytes]:
     """Return the folder's own graphs, or else ones that are kept in the user's cache."""
     config = folder.config
-    names = ["encode", "describe", "decide"] if config.network.is_described else ["graph"]
-    cached = {name: cache_folder() / "graphs" / f"{_origin(name, config)}.onnx" for name in names}
-    graphs = {}
-    for name in names:
-        length = len(_seal(b"", name, config))
-        for path in (cached[name], folder.path / f"{name}.onnx"):
-            with suppress(OSError):
-                data = path.read_bytes()
-                if data[-length:] == _seal(data[:-length], name, config):
-                    graphs[name] = data
-    if absent := [name for name in names if name not in graphs]:
+    graphs = _stored(config, [folder.path])
+    if absent := [name for name in _names(config) if name not in graphs]:
         path = folder.path / f"{absent[0]}.onnx"
         say(f"{path} is missing, stale or damaged. Rebuilding it in the cache.")
         graphs = sealed_graphs(config)
         for name, data in graphs.items():
             # Without a cache, the next start rebuilds it too.
-            with suppress(OSError), atomic_path(cached[name]) as temporary:
+            with suppress(OSError), atomic_path(_cached(name, config)) as temporary:
                 temporary.write_bytes(data)
+    return graphs
+
+
+def _names(config: ModelConfig) -> list[str]:
+    return ["encode", "describe", "decide"] if config.network.is_described else ["graph"]
+
+
+def _cached(name: str, config: ModelConfig) -> Path:
+    return cache_folder() / "graphs" / f"{_origin(name, config)}.onnx"
+
+
+def _stored(config: ModelConfig, folders: Sequence[Path]) -> dict[str, bytes]:
+    graphs = {}
+    for name in _names(config):
+        length = len(_seal(b"", name, config))
+        for path in (_cached(name, config), *(folder / f"{name}.onnx" for folder in folders)):
+            with suppress(OSError):
+                data = path.read_bytes()
+                if data[-length:] == _seal(data[:-length], name, config):
+                    graphs[name] = data
     return graphs
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jodem_dst.core.schema import Schema
-from jodem_dst.data.augmentation.noise import add_noise
+from jodem_dst.data.augmentation.noise import noisy
 from jodem_dst.data.augmentation.schemas import rewording, vary_schema
 from jodem_dst.data.augmentation.substitution import substitute
 from jodem_dst.data.augmentation.values import new_values
@@ -129,8 +129,7 @@ class Examples:
         draw = new_values(varied, own, self._words)
         varied = substitute(varied, own, training.substitution, draw, rng)
         if rng.random() < training.noise:
-            turns = (replace(turn, user=add_noise(turn.user, rng)) for turn in varied.turns)
-            varied = replace(varied, turns=tuple(turns))
+            varied = noisy(varied, rng)
         example = self._label(varied, schema)
         example.omission, example.is_noisy = source.omission, source.is_noisy
         return example

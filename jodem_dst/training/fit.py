@@ -141,7 +141,7 @@ def fit(run: Run, out: Path, accelerator: Accelerator) -> None:
 
     if accelerator.is_main_process:
         in_8_bits = training.storage == "int8"
-        with shipped(model, network, tokenize, in_8_bits=in_8_bits) as (draft, predictor):
+        with shipped(model, network, tokenize, start, in_8_bits=in_8_bits) as (draft, predictor):
             if training.tune and run.validation:
                 thresholds, scorers = tune(predictor(), run.validation)
                 model = model.model_copy(update={"thresholds": thresholds})

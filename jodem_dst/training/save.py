@@ -29,7 +29,12 @@ class Provenance:
 
 @contextmanager
 def shipped(
-    config: ModelConfig, network: Network, tokenize: TurnTokenizer, *, in_8_bits: bool
+    config: ModelConfig,
+    network: Network,
+    tokenize: TurnTokenizer,
+    start: Folder | None,
+    *,
+    in_8_bits: bool,
 ) -> Iterator[tuple[Path, Callable[[], Predictor]]]:
     """Write a draft of the model. Yield it, and a way to run it as a CPU will, in 8 bits."""
     weights = {name: w.cpu().numpy() for name, w in network.state_dict().items()}
@@ -37,7 +42,7 @@ def shipped(
         draft = Path(scratch)
         tokenize.tokenizer.save(str(draft / TOKENIZER), pretty=False)
         write_weights(draft / WEIGHTS, weights, in_8_bits=in_8_bits)
-        for name, graph in sealed_graphs(config).items():
+        for name, graph in sealed_graphs(config, [start.path] if start else []).items():
             (draft / f"{name}.onnx").write_bytes(graph)
         folder = Folder(draft, config)
         yield draft, lambda: Predictor(config, tokenize, open_runtime(folder, "cpu", "int8"))

@@ -1,14 +1,25 @@
 """Text as people type it in a hurry, or as speech recognition writes it."""
 
 import re
+from dataclasses import replace
 from random import Random
 
 from jodem_dst.core.values.numbers import spell
+from jodem_dst.data.dialogues import Conversation
 
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _BESIDE = {
     c: row[max(0, i - 1) : i] + row[i + 1 : i + 2] for row in _ROWS for i, c in enumerate(row)
 }
+_ALL_LOWER = 0.3
+"""The share of noisy dialogues that have no capitals on either side, as a call's transcript."""
+
+
+def noisy(conversation: Conversation, rng: Random) -> Conversation:
+    turns = (replace(turn, user=add_noise(turn.user, rng)) for turn in conversation.turns)
+    if rng.random() < _ALL_LOWER:
+        turns = (replace(t, user=t.user.lower(), system=t.system.lower()) for t in turns)
+    return replace(conversation, turns=tuple(turns))
 
 
 def add_noise(text: str, rng: Random, typo_rate: float = 0.05) -> str:

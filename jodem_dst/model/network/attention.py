@@ -37,16 +37,29 @@ class DistanceBias(nn.Module):
         return bias.masked_fill(~view.visible[..., None], MASKED).permute(0, 3, 1, 2)
 
 
+def onnx_attention(query: Tensor, key: Tensor, value: Tensor, bias: Tensor, heads: int) -> Tensor:
+    """ONNX Runtime's fused attention, which stands for some fifteen nodes of an exported graph."""
+    return torch.onnx.ops.symbolic(
+        "com.microsoft::MultiHeadAttention",
+        (query, key, value, None, None, bias),
+        {"num_heads": heads},
+        dtype=query.dtype,
+        shape=query.shape,
+        version=1,
+    )
+
+
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
     """Multi-head attention on [dialogues, length, width] tensors."""
+    if torch.onnx.is_in_onnx_export():
+        return onnx_attention(query, key, value, bias.to(query.dtype), HEADS)
     query, key, value = (x.unflatten(-1, (HEADS, -1)).transpose(1, 2) for x in (query, key, value))
     bias = bias.to(query.dtype).contiguous()  # A fused kernel needs a last stride of 1.
     if query.requires_grad and query.is_cpu:  # There, the library's backward pass is slower.
         mixed = (query * query.shape[-1] ** -0.5 @ key.mT + bias).softmax(-1) @ value
     else:
         mixed = nn.functional.scaled_dot_product_attention(query, key, value, bias)
-    # Kernels differ in how they lay out the result, and an exported graph must not assume one.
-    return mixed.transpose(1, 2).clone(memory_format=torch.contiguous_format).flatten(2)
+    return mixed.transpose(1, 2).flatten(2)
 
 
 def feed_forward(width: int, dropout: float) -> nn.Module:

@@ -27,6 +27,8 @@ class DescribedNetwork(Backbone):
         super().__init__(encoder, config, dropout)
         hidden, width = encoder.config.hidden_size, config.width
         self.shapes = nn.ParameterDict({"table": torch.zeros(SHAPES, hidden)})
+        # A way past the encoder for each word's own embedding. The heads learn cue words from it.
+        self.shortcut = nn.ParameterDict({"table": torch.zeros(hidden)})
         self.describer = Describer(hidden, width)
         self.screen = Screen(hidden, width)
         self.slots = DescribedHeads(hidden, width, config.window, dropout)
@@ -64,8 +66,9 @@ class DescribedNetwork(Backbone):
         In training, `wanted` is [dialogues, turns, slots]: the slots that must be active, and
         `is_noisy` marks the dialogues whose labels have habits that tracking should not copy.
         """
-        tokens = functional.embedding(batch.gather, hidden)
-        tokens = tokens + functional.embedding(batch.shape, self.shapes["table"])
+        shortcut = words * (self.shortcut["table"] * words.shape[-1] ** 0.5)
+        tokens = functional.embedding(batch.gather, hidden + shortcut)
+        tokens = tokens + functional.embedding(batch.shape % SHAPES, self.shapes["table"])
         mixed, view, cache = self.contextualise(
             tokens, batch.turn, batch.role, batch.own.shape[1], past
         )
@@ -84,6 +87,7 @@ class DescribedNetwork(Backbone):
             tokens=turn_tokens,
             words=turn_words,
             role=batch.role.flatten()[flat].where(batch.own >= 0, int(Role.PADDING)),
+            price=batch.shape.flatten()[flat] // SHAPES,
             likeness=(turn_tokens @ schema.mean.T).transpose(2, 3),
             spelling=(turn_words @ schema.word_mean.T).transpose(2, 3),
             place=((own[..., None] == in_view) & (batch.own >= 0)[..., None]).to(keys.dtype),

@@ -9,6 +9,7 @@ from jodem_dst.model.inputs import Role
 from jodem_dst.model.network.attention import HEADS, DistanceBias, View, attend, feed_forward
 from jodem_dst.model.network.heads import KEEP_BIAS, POINTER_WIDTH, pointable
 from jodem_dst.model.network.matching import GAIN, EncodedSchema, Matcher, Present, for_texts
+from jodem_dst.model.network.picks import Picker
 from jodem_dst.model.scores import HOWS, MASKED, DescribedScores
 
 POINTERS = 4
@@ -75,6 +76,7 @@ class DescribedHeads(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2))
         self.point = nn.Linear(width, POINTERS * POINTER_WIDTH)
         self.pointer_bias = DistanceBias(window, 2)
+        self.picker = Picker(hidden, width)
         self.pointed = nn.Linear(2 * (width + 4), width)
         self.decide = nn.Linear(width, 2 + len(HOWS) + 1)
         self.source = nn.Linear(width, width)
@@ -114,7 +116,10 @@ class DescribedHeads(nn.Module):
         for read, talk in zip(self.reads, self.talks, strict=False):
             query = talk(read(query, key, value, view, match[:, :HEADS]), same_domain)
 
-        pointers = self._pointers(self.norms[0](query), pointer_keys, view) + match[:, HEADS:]
+        asking = self.norms[0](query)
+        pointers = self._pointers(asking, pointer_keys, view) + match[:, HEADS:]
+        picked = self.picker(present, asking, pointers[:, 0]).permute(0, 3, 1, 2, 4)
+        pointers = (pointers.unflatten(1, (2, 2)) + picked[:, :, None]).flatten(1, 2)
         starts = pointers[:, ::2].softmax(-1).to(value.dtype)
         query = self.talks[-1](query + self._found(starts, value, view, query), same_domain)
         query = self.norms[1](query)

@@ -40,6 +40,7 @@ class Present(NamedTuple):
     tokens: Tensor  # [tokens, hidden size]: the encoder's, as unit vectors
     words: Tensor  # [tokens, hidden size]: their embeddings, as unit vectors
     role: Tensor  # [tokens]
+    price: Tensor  # [tokens]
     likeness: Tensor  # [texts, tokens]: cosines of `tokens` with the schema's texts
     spelling: Tensor  # [texts, tokens]: cosines of `words` with them
     place: Tensor  # [tokens, tokens in view]: one-hot
