@@ -31,19 +31,24 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Rebuilds the bundled model. After a kill, it goes on from where it stopped.
-model: runs/second
-	cp $(addprefix $</,jodem.json tokenizer.json model.safetensors graph.onnx) jodem_dst/bundled
+# Rebuilds the bundled model from DATA. After a kill, it goes on from where it stopped.
+model: runs/fourth
+	cp $(addprefix $</,jodem.json tokenizer.json model.safetensors *.onnx) jodem_dst/bundled
 
 runs/extra.jsonl: | convlab
 	$(BIN)/python -m jodem_pipelines.generated $@
 
 TRAIN = train $(call CORPUS,multiwoz21) --validation $(call CORPUS,multiwoz24) \
 	--extra runs/extra.jsonl --device cpu --out $@ --config examples/bundled-$(@F).json
+LAUNCH = OMP_NUM_THREADS=1 $(BIN)/accelerate launch --multi_gpu --num_processes 2 -m
 
 runs/first: | runs/extra.jsonl
-	OMP_NUM_THREADS=1 $(BIN)/accelerate launch --multi_gpu --num_processes 2 -m jodem_dst \
-		$(TRAIN) --init none
+	$(LAUNCH) jodem_dst $(TRAIN) --init none
 
 runs/second: | runs/first
 	$(BIN)/jodem $(TRAIN) --init runs/first --seed 1
+
+runs/third: | runs/second
+runs/fourth: | runs/third
+runs/third runs/fourth:
+	$(LAUNCH) corpus.recipe corpus/stages/$(@F).json "$(DATA)" runs/extra.jsonl $| $@ --device cpu

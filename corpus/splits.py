@@ -8,6 +8,7 @@ from corpus import sgd, utterances, written
 from corpus.multiwoz import corrections
 from jodem_dst.core.values.words import form_of
 from jodem_dst.data.dialogues import Conversation
+from jodem_dst.data.labels import Labels
 from jodem_dst.data.multiwoz import multiwoz_schema
 from jodem_dst.data.readers import read_dialogues
 
@@ -33,10 +34,15 @@ def validation_sets(data: Path) -> dict[str, list[Conversation]]:
         "2.4": list(read_dialogues(data / "multiwoz24/data.zip", ["validation"])),
         "relabelled": corrections.apply(multiwoz)["validation"],
         "sgd": sgd.load(data / "sgd/sgd.zip", "dev", 200),
-        "utterances": utterances.load(data / "utterances", "validation", 600),
-        "everyday": written.read([written.FOLDER / f"{EVERYDAY}.txt"]),
-        "unseen": written.read([written.FOLDER / f"{UNSEEN}.txt"]),
+        "utterances": to_score(utterances.load(data / "utterances", "validation", 600)),
+        "everyday": to_score(written.read([written.FOLDER / f"{EVERYDAY}.txt"])),
+        "unseen": to_score(written.read([written.FOLDER / f"{UNSEEN}.txt"])),
     }
+
+
+def to_score(conversations: Iterable[Conversation]) -> list[Conversation]:
+    """Labels keep the words as typed. Spell them as `jodem evaluate` does a log's."""
+    return [Labels.for_scoring(d.schema or multiwoz_schema())(d) for d in conversations]
 
 
 class Screen:

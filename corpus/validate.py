@@ -50,12 +50,17 @@ def validate(data: Path, model: Path | None = None, show: str = "", only: str = 
 
 
 def _wrong(tracker: Tracker, tracked: Tracked, *, is_strict: bool) -> list[set[Key]]:
+    schema = tracked[0].schema or tracker.schema
+
     def kept(state: State) -> State:
-        state = scored(tracker.schema, state)
+        state = scored(schema, state)
         return {key: value for key, value in state.items() if is_strict or value != DONTCARE}
 
     pairs = zip(tracked[0].turns, tracked[1], strict=True)
-    return [wrong_slots(kept(flatten(u.state)), kept(turn.state or {})) for turn, u in pairs]
+    return [
+        wrong_slots(kept(flatten(update.state)), kept(turn.state or {}), schema=schema)
+        for turn, update in pairs
+    ]
 
 
 def _show(tracked: Tracked, wrong: list[set[Key]]) -> None:
