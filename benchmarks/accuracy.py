@@ -1,4 +1,4 @@
-"""Accuracy and peak memory on each test split, at the default precision and in fp32."""
+"""Accuracy and peak memory on each test split, at the default precision, and on 2.4 in fp32."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,11 +17,11 @@ FIELDS = {
 
 
 def rows(data: Path, model: list[str]) -> Iterator[list[object]]:
-    for name in ("multiwoz21", "multiwoz23", "multiwoz24"):
-        for precision in ("auto", "fp32"):
-            options = "--split", "test", "--json", "--precision", precision, *model
-            run = jodem("evaluate", corpus(data, name), *options)
-            yield [name, precision, *map(run.json().get, FIELDS), round(run.megabytes)]
+    runs = [(name, "auto") for name in ("multiwoz21", "multiwoz23", "multiwoz24")]
+    for name, precision in (*runs, ("multiwoz24", "fp32")):
+        options = "--split", "test", "--json", "--precision", precision, *model
+        run = jodem("evaluate", corpus(data, name), *options)
+        yield [name, precision, *map(run.json().get, FIELDS), round(run.megabytes)]
 
 
 def main(data: Path, model: str | None = None) -> None:

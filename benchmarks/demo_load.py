@@ -19,9 +19,11 @@ SCRIPT = [text for texts in OPENERS.values() for text in texts]
 def visit(address: str, turns: int) -> list[float]:
     """Time each reply over HTTP, which bounds the server's own time from above."""
     client, times = Client(address, verbose=False, analytics_enabled=False), []
+    chat = ""
     for turn in range(turns):
         start = time.perf_counter()
-        client.predict(SCRIPT[turn % len(SCRIPT)], "", api_name="/say")
+        saved, *_ = client.predict(chat, SCRIPT[turn % len(SCRIPT)], "", api_name="/say")
+        chat = str(saved)
         times.append(time.perf_counter() - start)
     return times
 

@@ -18,6 +18,7 @@ FIELDS = {
     "book_rate": "book rate",
     "inform_f1": "inform F1",
     "turns": "turns",
+    "joint_goal_accuracy_with_offers": "JGA with offers",
     "joint_goal_accuracy": "JGA",
     "template_share": "from templates",
 }

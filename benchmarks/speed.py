@@ -9,6 +9,7 @@ from itertools import chain, cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
 from subprocess import run as run_plainly
+from typing import Any
 
 import typer
 from baseline import baseline_seconds
@@ -51,6 +52,29 @@ def live(tracker: Tracker, dialogues: Sequence[Conversation], baseline: float) -
     yield "turn 500", ms(late), f"{late / early:.2f} of turn 50"
 
 
+def with_slots(tracker: Tracker, count: int) -> tuple[Tracker, float]:
+    """Time a schema that repeats MultiWOZ's domains, each copy with descriptions of its own."""
+    own, domains = tracker.schema, dict[str, Any]()
+    for number, (domain, name) in enumerate(islice(cycle(own.keys), count)):
+        slot, town = own.slots[domain, name], number // len(own.keys)
+        body = domains.setdefault(f"{domain} {town}", {"slots": {}})
+        body["slots"][name] = {
+            "kind": slot.kind,
+            "values": own.values((domain, name)) if slot.kind == "closed" else [],
+            "description": f"{slot.description} in town {town}",
+        }
+    start = time.perf_counter()
+    return tracker.with_schema({"domains": domains}), time.perf_counter() - start
+
+
+def schemas(tracker: Tracker, dialogues: Sequence[Conversation]) -> Rows:
+    yield "a new schema of 100 slots", ms(with_slots(tracker, 100)[1]), ""
+    trackers = [with_slots(tracker, count)[0] for count in (30, 300)]
+    runs = [[live_times(one, dialogue.turns) for one in trackers] for dialogue in dialogues]
+    few, many = (median(chain(*side)) for side in zip(*runs, strict=True))
+    yield "a turn under 300 slots", ms(many), f"{many / few:.2f} of one under 30"
+
+
 def in_convlab(tracker: Tracker, dialogues: Sequence[Conversation]) -> Rows:
     if missing_parts():
         yield "`JoDeMDST.update`", "-", "needs `jodem setup-convlab`"
@@ -75,10 +99,10 @@ def bulk(
     file: Path, test: Sequence[Conversation], device: str, baseline: float, work: Path
 ) -> Rows:
     turns = sum(len(dialogue.turns) for dialogue in test)
-    larger = write_log(work / "larger.jsonl", chain.from_iterable([test] * 10))
+    part = test[: len(test) // 10]
     for name, source, count in (
         ("the test split", [file, "--split", "test"], turns),
-        ("ten times as much", [larger], 10 * turns),
+        ("a tenth of it", [write_log(work / "tenth.jsonl", part)], sum(len(d.turns) for d in part)),
     ):
         done = jodem("track", *source, "--json", "--device", device)
         each = done.seconds / count
@@ -95,7 +119,7 @@ def starts(device: str) -> Rows:
 
 
 def training(file: Path, device: str, work: Path) -> Rows:
-    log = write_log(work / "part.jsonl", islice(read_dialogues(file, ["train"]), 250))
+    log = write_log(work / "part.jsonl", islice(read_dialogues(file, ["train"]), 100))
     (work / "config.json").write_text('{"training": {"batch_tokens": 1400, "tune": false}}')
     options = ["--out", work / "model", "--config", work / "config.json", "--device", device]
     command = [*JODEM, "train", log, "--epochs", "1", *options]
@@ -123,6 +147,7 @@ def main(file: Path, device: str = "auto") -> None:
         rows = chain(
             [("baseline", ms(baseline), "")],
             live(tracker, test[:LIVE_DIALOGUES], baseline),
+            schemas(tracker, test[: LIVE_DIALOGUES // 4]),
             bulk(file, test, device, baseline, Path(folder)),
             in_convlab(tracker, test[:LIVE_DIALOGUES]),
             starts(device),
