@@ -23,7 +23,8 @@ def configured_policy(path: Path) -> Any:
 
 def _build(config: PolicyConfig) -> Any:
     seed, checkpoint = config.model.seed, config.model.load_path
-    given = {"vectorizer": _instance(part, seed) for part in config.vectorizer_sys.values()}
+    vectorizer = next(iter(config.vectorizer_sys.values()), None)
+    given = {"vectorizer": _instance(vectorizer, seed)} if vectorizer else {}
     if config.policy_sys:
         [part] = config.policy_sys.values()
         policy = _instance(part, seed, **given)

@@ -16,7 +16,8 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 _OPENING = _pattern(
     r"\b(need\w*|look\w*|find\w*|want\w*|like|help|recommend|information|get|book)\b[^.?!]*"
-    r"\b(an?|some|for|on|about|find|with|need) ((certain|particular|specific|good|great|nice|local) )?"
+    r"\b(an?|some|for|on|about|find|with|need) "
+    r"((certain|particular|specific|good|great|nice|local) )?"
     r"(taxi|cab|train|hotel|restaurant|attraction|police|hospital|lodging|accommodation|"
     r"(place|thing|somewhere|something)s? to (stay|eat|dine|go|visit|do))s?\b"
 )
