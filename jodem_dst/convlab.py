@@ -58,7 +58,8 @@ class JoDeMDST(DST):
 
     def init_session(self) -> None:
         """Begin a dialogue with an empty state."""
-        self.state = _bookkeeping() | self._slots({}, {}, {}) | {"jodem": _notes(self._blank, [])}
+        notes = {"jodem": _notes(self._blank, [])}
+        self.state: dict[str, Any] = _bookkeeping() | self._slots({}, {}, {}) | notes
         self.last_update: Update | None = None
         """The latest turn as the library reports it, with evidence, acts and alternatives."""
         self._dialogue = self._blank

@@ -4,9 +4,10 @@ import json
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
-from jodem_dst.core.state import Key, State, label
+from jodem_dst.core.state import Key, State, as_texts, label
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.data.readers import locate, read_dialogues
 from jodem_dst.data.readers.json_stream import JsonStream
@@ -59,10 +60,10 @@ def accumulate(turns: Iterable[Changes]) -> list[State]:
 
 def differences(states: list[State]) -> list[Changes]:
     """Undo `accumulate`, leaving out what changes nothing."""
-    previous: list[State] = [{}, *states]
+    texts = [{}, *map(as_texts, states)]
     return [
         {label(key): new.get(key) for key in {**old, **new} if old.get(key) != new.get(key)}
-        for old, new in zip(previous, states, strict=False)
+        for old, new in pairwise(texts)
     ]
 
 

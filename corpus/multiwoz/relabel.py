@@ -37,7 +37,7 @@ from corpus.multiwoz.corrections import (
     read_corpus,
     slot_key,
 )
-from jodem_dst.core.state import DONTCARE, Key, State, flatten, label
+from jodem_dst.core.state import DONTCARE, Key, State, as_text, as_texts, flatten, label
 from jodem_dst.data.dialogues import Conversation
 from jodem_dst.data.multiwoz import PLACE_SLOTS, multiwoz_schema
 from jodem_dst.errors import JodemError
@@ -97,7 +97,11 @@ def _is_known(key: Key, value: str) -> bool:
 
 def _respell(state: State) -> State:
     schema = multiwoz_schema()
-    first = {key: value.partition("|")[0] for key, value in state.items() if key in schema.slots}
+    first = {
+        key: value.partition("|")[0]
+        for key, value in as_texts(state).items()
+        if key in schema.slots
+    }
     return {key: schema.normalise(key, value) or value for key, value in first.items()}
 
 
@@ -170,10 +174,12 @@ def _parse_turn(entry: Entry, turn: int, text: str) -> tuple[Changes, Changes]:
             raise JodemError(f"{item!r} is not L, M or slot=value. Slots: {' '.join(slots)}.")
         elif value.endswith("?"):
             changes.pop(label(slots[name]), None)
-            asked[label(slots[name])] = schema.require(slots[name], value[:-1])
+            asked[label(slots[name])] = as_text(schema.require(slots[name], value[:-1]))
         else:
             changes[label(slots[name])] = (
-                None if value == "-" else schema.require(slots[name], value.removesuffix("*"))
+                None
+                if value == "-"
+                else as_text(schema.require(slots[name], value.removesuffix("*")))
             )
     return changes, asked
 
@@ -244,7 +250,8 @@ def joint_goal_accuracy(ours: Iterable[Conversation], gold: Mapping[str, Convers
     right = []
     for conversation in ours:
         for turns in zip(conversation.turns, gold[conversation.id].turns, strict=True):
-            a, b = ({k: v for k, v in (t.state or {}).items() if k[0] in _DOMAINS} for t in turns)
+            states = (as_texts(turn.state or {}) for turn in turns)
+            a, b = ({k: v for k, v in state.items() if k[0] in _DOMAINS} for state in states)
             right.append(a.keys() == b.keys() and all(_agrees(k, a[k], b[k]) for k in a))
     return 100 * sum(right) / len(right)
 

@@ -10,7 +10,7 @@ from jodem_demo.chat import Said, Script
 from jodem_dst.convlab import JoDeMDST
 from jodem_dst.core.state import as_text, label
 from jodem_dst.tracker import Tracker
-from jodem_pipelines.database import slot_name
+from jodem_pipelines.compat import slot_name
 from jodem_pipelines.policies.rule import RuleBot
 from jodem_pipelines.simulation.outcomes import Outcome
 from jodem_pipelines.simulation.session import Session

@@ -93,9 +93,8 @@ def under(schema: Schema, conversations: Iterator[Conversation]) -> Iterator[Con
                 f"A dialogue uses the service {absent[0]}, which --schema lacks. "
                 "Leave out --schema, and each dialogue is tracked under its own services."
             )
-        settings = {name: getattr(schema, name) for name in Schema.model_fields}
         try:
-            return Schema(**settings | {"domains": {name: schema.domains[name] for name in names}})
+            return schema.with_domains({name: schema.domains[name] for name in names})
         except ValidationError as error:
             raise invalid(f"--schema, cut down to {', '.join(names)}", error) from None
 

@@ -133,6 +133,11 @@ class Schema(Record):
         """Every value that the network can name without pointing at it."""
         return list(dict.fromkeys(value for key in self.keys for value in self.choices(key)))
 
+    def with_domains(self, domains: dict[str, Domain]) -> "Schema":
+        """Return a schema with these settings and other domains, checked afresh."""
+        settings = {name: getattr(self, name) for name in Schema.model_fields}
+        return Schema.model_validate(settings | {"domains": domains})
+
     def values(self, key: Key) -> list[str]:
         """Return a slot's known values."""
         return self._values[key]

@@ -117,6 +117,11 @@ def as_text(value: Value | None) -> str:
     return ", ".join(items_of(value))
 
 
+def as_texts(state: State) -> dict[Key, str]:
+    """Write each value of a state on one line."""
+    return {key: as_text(value) for key, value in state.items()}
+
+
 def label(key: Key) -> str:
     """Name a slot as `domain-slot`."""
     return "-".join(key)

@@ -56,7 +56,7 @@ class Mismatch:
             text = " ".join(turn.user for turn in dialogue.turns).encode(errors="ignore").decode()
             tokens = self._tokenizer.encode(text, add_special_tokens=False).tokens
             self._tokens += len(tokens)
-            self._unknown += tokens.count(getattr(self._tokenizer.model, "unk_token", None))
+            self._unknown += tokens.count(getattr(self._tokenizer.model, "unk_token", ""))
 
 
 def other_slots(drawn: Schema, known: Schema) -> list[str]:

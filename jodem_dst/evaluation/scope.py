@@ -58,5 +58,4 @@ def _without(schema: Schema, keys: Collection[Key]) -> Schema:
         name: domain.model_copy(update={"slots": slots.get(name, {})})
         for name, domain in schema.domains.items()
     }
-    settings = {name: getattr(schema, name) for name in Schema.model_fields}
-    return Schema(**settings | {"domains": domains})
+    return schema.with_domains(domains)

@@ -71,10 +71,8 @@ class Predictor:
             for _, run in groupby(batch, lambda conversation: id(conversation.schema)):
                 members = list(run)
                 schema = members[0].schema or self.schema
-                others[id(schema)] = others.pop(id(schema), None) or (
-                    schema,
-                    self.with_schema(schema),
-                )
+                kept = others.pop(id(schema), None)
+                others[id(schema)] = kept or (schema, self.with_schema(schema))
                 if len(others) > _SCHEMAS_KEPT:
                     del others[next(iter(others))]
                 yield from others[id(schema)][1]._predict_batch(members)

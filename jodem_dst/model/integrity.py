@@ -49,8 +49,7 @@ def in_order(schema: Schema, order: Order) -> Schema:
         name: domain.model_copy(update={"slots": _sorted(domain.slots, slots.get(name, []))})
         for name, domain in _sorted(schema.domains, list(slots)).items()
     }
-    settings = {name: getattr(schema, name) for name in Schema.model_fields}
-    return Schema(**settings | {"domains": domains})
+    return schema.with_domains(domains)
 
 
 def _sorted(items: Mapping[str, _T], names: list[str]) -> dict[str, _T]:

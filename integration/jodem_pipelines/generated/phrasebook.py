@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import Key
+from jodem_dst.core.state import Key, as_text
 from jodem_dst.core.values.numbers import spell
 from jodem_dst.data.augmentation.noise import say_time
 
@@ -45,7 +45,7 @@ class Phrasebook:
         if self._schema.slots[key].cues:
             return "yes" if rng.random() < 0.85 else "no"
         if kind == "name" and domain != "hospital" and rng.random() < 0.35:
-            return self._schema.require(key, self._new_name(key))
+            return as_text(self._schema.require(key, self._new_name(key)))
         return rng.choice(self._schema.values(key))
 
     def typed(self, key: Key, value: str) -> str:

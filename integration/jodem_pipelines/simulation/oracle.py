@@ -5,7 +5,7 @@ from typing import Any
 
 from convlab.dst import DST
 
-from jodem_dst.core.state import Key, State, flatten, nest
+from jodem_dst.core.state import Key, State, as_texts, flatten, nest
 from jodem_dst.data.multiwoz import multiwoz_schema
 from jodem_pipelines.compat import Act, field_name
 
@@ -19,7 +19,7 @@ def is_reference(value: str) -> bool:
 
 def true_state(previous: State, acts: list[Act], goal: Goal) -> dict[Key, str]:
     """Apply a user turn's informs, with references such as "the same day" resolved."""
-    state = dict(previous)
+    state = as_texts(previous)
     for intent, domain, slot, value in acts:
         key = domain, slot
         if intent == "inform" and key in MULTIWOZ.slots and value:
@@ -28,7 +28,7 @@ def true_state(previous: State, acts: list[Act], goal: Goal) -> dict[Key, str]:
     return state
 
 
-def _resolve(key: Key, reference: str, state: State, goal: Goal) -> str:
+def _resolve(key: Key, reference: str, state: Mapping[Key, str], goal: Goal) -> str:
     domain, slot = key
     if domain == "taxi":
         return state.get((reference.removeprefix("the "), "name"), reference)

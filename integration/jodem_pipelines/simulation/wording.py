@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 from random import Random
 
 from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import DONTCARE, Key, State
+from jodem_dst.core.state import DONTCARE, Key, State, as_texts
 from jodem_dst.core.values.numbers import SPOKEN
 from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_pipelines.compat import Act
@@ -132,7 +132,7 @@ class Wording:
         meanings = {("request", *key, "") for key in turn.requests or ()}
         holes: list[tuple[int, int, str]] = []
         excused: list[str] = []
-        for key, value in moved.items():
+        for key, value in as_texts(moved).items():
             kind = self._place(key, value, text, holes, excused)
             if kind:
                 meanings.add(("inform", *key, kind))

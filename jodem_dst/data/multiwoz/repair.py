@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import DONTCARE, Key
+from jodem_dst.core.state import DONTCARE, Key, Value
 from jodem_dst.data.dialogues import Conversation, Turn
 from jodem_dst.data.spelling import UNSURE
 
@@ -19,7 +19,7 @@ _ID = re.compile(r"multiwoz.*|(S?SNG|P?MUL|WOZ)\d+(\.json)?", re.IGNORECASE)
 _LATEST = 3
 """How many turns late a label is taken to come, at most."""
 
-States = list[dict[Key, str]]
+States = list[dict[Key, Value]]
 
 
 def is_multiwoz(conversations: Sequence[Conversation]) -> bool:
@@ -58,7 +58,9 @@ def _move_earlier(states: States, turns: tuple[Turn, ...], key: Key, schema: Sch
     """Date a slot's first value from when the user said it. After an offer, the date is unsure."""
     first = next(index for index, state in enumerate(states) if key in state)
     value, find = states[first][key], schema.kinds[key].find
-    if value in (DONTCARE, UNSURE) or schema.slots[key].cues or find(turns[first].user, value):
+    if not isinstance(value, str) or value in (DONTCARE, UNSURE):
+        return
+    if schema.slots[key].cues or find(turns[first].user, value):
         return
     if first and value in states[first - 1].values():
         return  # A reference to another slot.

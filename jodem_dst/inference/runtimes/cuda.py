@@ -44,7 +44,8 @@ class _PaddedStep:
 
     def _compute(self, network: Network, schema: Any) -> None:
         tokens = self._numbers[..., : self.tokens]
-        self._scores, self._cache = network.step(tokens, self._past, schema)
+        scores, self._cache = network.step(tokens, self._past, schema)
+        self._scores: AnyScores[Tensor] = scores
         self._flat = flat(self._scores)
 
     def __call__(self, chunk: Chunk, memory: Memory) -> tuple[AnyScores[Floats], Tensor]:

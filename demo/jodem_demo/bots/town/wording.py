@@ -109,8 +109,8 @@ def _statement(intent: str, domain: str, facts: Facts) -> str:
         extras = {slot: facts[slot] for slot in ("type", "phone", "ref") if slot in facts}
         sentence = _ABOUT_BOOKINGS[intent].format(booking(domain, facts))
         return " ".join([sentence, *(_fact(domain, *pair) for pair in extras.items())])
-    if domain == "train" and intent != "inform" and (sentence := _about_trains(intent, facts)):
-        return sentence
+    if domain == "train" and intent != "inform" and (said := _about_trains(intent, facts)):
+        return said
     match intent:
         case "inform":
             return " ".join(_fact(domain, *pair) for pair in facts.items())
