@@ -27,7 +27,9 @@ class Doubt(Record):
 
     def settle(self, heard: Heard) -> None:
         """Use up the turn's yes or no. A new value in the turn is itself the answer."""
-        if self.key[1] not in heard.moved(self.key[0]) or self.key not in heard.state:
+        given = {(change.domain, change.slot) for change in heard.update.changes if change.new}
+        is_edited = heard.state.get(self.key) not in (self.if_yes, self.if_no, None)
+        if self.key not in given and not is_edited:
             if "yes" in heard.acts:
                 heard.put(self.key, self.if_yes)
             elif "no" in heard.acts:
