@@ -145,7 +145,7 @@ class Schema(Record):
     @cached_property
     def _values(self) -> dict[Key, list[str]]:
         return {
-            key: list(dict.fromkeys(v for slot in self._family(key) for v in slot.values))
+            key: list(dict.fromkeys(v for slot in self.family(key) for v in slot.values))
             for key in self.keys
         }
 
@@ -207,7 +207,8 @@ class Schema(Record):
         takes = self.kinds[key].takes
         raise JodemError(f"{text[:80]!r} is no value for {label(key)}. Give {takes}.")
 
-    def _family(self, key: Key) -> list[Slot]:
+    def family(self, key: Key) -> list[Slot]:
+        """Return a slot, and those whose values it shares."""
         return [self.slots[other] for other in (key, *self.slots[key].like)]
 
     def _kind(self, key: Key) -> ValueKind:
@@ -242,7 +243,7 @@ class Schema(Record):
 
     def _lexicon(self, key: Key) -> Lexicon:
         lexicon = Lexicon()
-        for member in self._family(key):
+        for member in self.family(key):
             for value in dict.fromkeys([*member.values, *member.aliases]):
                 names = [value, *member.aliases.get(value, ())]
                 lexicon.add(value, forms_of(names, self.spellings), member.generic)

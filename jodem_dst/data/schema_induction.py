@@ -149,7 +149,7 @@ def _with_aliases(slot: Slot, known: Schema, key: Key) -> Slot:
     if key not in known.slots:
         return slot
     old, aliases, values = known.slots[key], {}, set(slot.values)
-    for value, names in old.aliases.items():
+    for value, names in (item for member in known.family(key) for item in member.aliases.items()):
         if len(used := [name for name in (value, *names) if name in values]) == 1:
             aliases[used[0]] = [name for name in (value, *names) if name != used[0]]
     kept = {"aliases": aliases, "generic": old.generic, "cues": old.cues}

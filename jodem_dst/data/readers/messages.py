@@ -75,12 +75,12 @@ class Message(BaseModel):
     """Whether its role is `system`, which names the bot in one log and its prompt in another."""
     state: dict[str, dict[str, _Label]] | None = None
     requests: list[Key] | None = None
-    intents: list[str] = []
+    intents: list[str] = Field(default_factory=list)
     acts: Annotated[_ActLabels | None, _Ours] = None
     domains: Annotated[list[str] | None, _Ours] = None
     rejected: Annotated[list[tuple[str, str, str | list[str]]] | None, _Ours] = None
     words: Annotated[list[tuple[str, str, str]] | None, _Ours] = None
-    dialogue_acts: dict[str, list[_Act]] = {}
+    dialogue_acts: dict[str, list[_Act]] = Field(default_factory=dict)
 
 
 class _Dialogue(BaseModel):
