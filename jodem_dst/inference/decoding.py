@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from jodem_dst.core.schema import Schema
 from jodem_dst.core.state import ACTS, Evidence, How, Key
 from jodem_dst.core.update import Decision, Decisions, Rejection
 from jodem_dst.inference.probabilities import Floats, logit, sigmoid, softmax
@@ -53,6 +54,7 @@ class Decoder:
             decided = tuple(self._slot(slots[row], row, scores, window) for row in rows)
             decisions = replace(decisions, slots=decided)
             if isinstance(scores, DescribedScores):
+                decisions = replace(decisions, slots=without_rivals(decided, schema))
                 refused = (r for row in rejecting for r in self._rejections(row, scores, window))
                 decisions = replace(decisions, rejections=tuple(refused))
         if not self._network.requests:
@@ -140,6 +142,18 @@ class Decoder:
         return sigmoid(
             thresholds.confidence_scale * logit(probability) + thresholds.confidence_shift
         )
+
+
+def without_rivals(decided: Sequence[Decision], schema: Schema) -> tuple[Decision, ...]:
+    """Where slots of one domain and kind claim the same words or copy one slot, keep the surest."""
+
+    def claim(decision: Decision) -> object:
+        is_shared = decision.how in ("user", "system", "copy") and not decision.items
+        kind = schema.slots[decision.key].kind
+        return (decision.key[0], kind, decision.evidence) if is_shared else decision.key
+
+    surest = {claim(d): d for d in sorted(decided, key=lambda decision: decision.confidence)}
+    return tuple(decision for decision in decided if surest[claim(decision)] is decision)
 
 
 def _pointing(decision: Decision, span: Span) -> Decision:

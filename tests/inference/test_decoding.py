@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
-from jodem_dst.core.state import ACTS
+from jodem_dst.core.decisions import Decision
+from jodem_dst.core.state import ACTS, Evidence
+from jodem_dst.data.multiwoz import multiwoz_schema
 from jodem_dst.data.schemas import read_schema
-from jodem_dst.inference.decoding import Decoder
+from jodem_dst.inference.decoding import Decoder, without_rivals
 from jodem_dst.inference.spans import Window
 from jodem_dst.inference.tokens import TurnTokenizer
 from jodem_dst.model.folder import Folder
@@ -102,3 +104,15 @@ def test_an_act_that_clears_needs_more_than_even_odds(point):
     acts = {"thank": 0.5, "cancel": 0.5, "restart": 5.0}
     decisions = decode(point, "fine", 0, "fine", acts=acts)
     assert (decisions.acts, decisions.intents) == (("restart", "thank"), ("thank",))
+
+
+def test_of_two_like_slots_that_claim_the_same_words_the_surer_keeps_them():
+    def claim(domain, slot, confidence, start=0):
+        words = Evidence(0, "user", start, start + 3)
+        return Decision((domain, slot), 1, "user", words, "2pm", confidence=confidence)
+
+    leave, arrive = claim("taxi", "leave at", 0.9), claim("taxi", "arrive by", 0.6)
+    others = claim("taxi", "departure", 0.5), claim("restaurant", "book time", 0.5)
+    assert without_rivals([arrive, leave, *others], multiwoz_schema()) == (leave, *others)
+    apart = leave, claim("taxi", "arrive by", 0.6, start=9)
+    assert without_rivals(apart, multiwoz_schema()) == apart
