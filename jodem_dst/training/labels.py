@@ -113,6 +113,10 @@ class Labeller:
         is_called_off = is_described and (turn.acts.get("cancel") or turn.acts.get("restart"))
         for index, key in enumerate(self.schema.keys):
             old, new = (previous or {}).get(key), state.get(key)
+            # Labels cannot give a weekday for "tomorrow", so their silence is not a no.
+            if is_described and old == new and self.schema.kinds[key].needs_now(turn.user):
+                yield SlotLabel(at, index, changed=False, known=False)
+                continue
             if new is None and (old is None or is_called_off):
                 continue
             label = SlotLabel(at, index, changed=old != new)

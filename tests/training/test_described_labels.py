@@ -25,9 +25,9 @@ def label():
     """Label turns, and return the last one's labels with a way to read a mention."""
     tokenize = TurnTokenizer(Folder.open().tokenizer(), 160)
 
-    def last(*turns):
+    def last(*turns, schema=SCHEMA):
         chunks = tokenize.conversation(turns)
-        labeller = Labeller(SCHEMA, NetworkConfig(heads="described"), chunks)
+        labeller = Labeller(schema, NetworkConfig(heads="described"), chunks)
         example = labeller.example(Conversation("", turns))
         ids = [token for chunk in chunks for token in chunk.ids.tolist()]
         slots = [slot for slot in example.slots if slot.chunk == len(chunks) - 1]
@@ -93,3 +93,11 @@ def test_an_epoch_has_each_dialogue_as_often_as_its_source_asks_and_one_schema_a
     assert sorted(item for item in drawn if item.source == 0) == sorted(items[::2] * 2)
     assert 80 < sum(item.source for item in drawn) < 120
     assert all(len({item.schema for item in group}) == 1 for group in groups)
+
+
+def test_a_weekday_that_labels_cannot_give_is_not_taught_as_no_value(label):
+    day = {"kind": "closed", "values": ["monday", "tuesday", "wednesday", "thursday", "friday"]}
+    schema = read_schema({"domains": {"table": {"slots": {"day": day}}}})
+    [slot], _, _ = label(Turn("A table for tomorrow", "", {}), schema=schema)
+    assert not slot.known
+    assert label(Turn("A table, please", "", {}), schema=schema)[0] == []

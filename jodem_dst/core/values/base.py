@@ -102,6 +102,10 @@ class ValueKind(ABC):
         read = self.normalise(words, context)
         return read or (value if self.allows(words, value, context) else None)
 
+    def needs_now(self, text: str) -> bool:
+        """Say whether `text` may hold a value that cannot be written without the present time."""
+        return False
+
     def is_same(self, one: str, other: str) -> bool:
         """Say whether two values are one, so that ruling one out rules out the other."""
         return one.casefold() == other.casefold()

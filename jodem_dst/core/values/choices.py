@@ -124,6 +124,9 @@ class Weekdays(Choices):
         named = [m.span() for m in short if self._days.get(calendars.weekday_of(m[0])) == value]
         return without_overlaps([*super().find(text, value), *named])
 
+    def needs_now(self, text: str) -> bool:
+        return bool(re.search(rf"\b(?:{calendars.TOMORROW}|{calendars.TODAY})\b", text.lower()))
+
     def _day(self, text: str, context: Context) -> int | None:
         words = calendars.tidy(numbers.in_digits(text))
         if length := durations.move(words, context):
