@@ -128,11 +128,19 @@ def _read_config(path: Path) -> tuple[ModelConfig, _Manifest | None]:
     except ValidationError as error:
         raise invalid(path / CONFIG, error) from None
     if manifest is None:
-        return config, None
+        return config.model_copy(update={"slot_schema": _snapping(config.slot_schema)}), None
     schema = in_order(config.slot_schema, manifest.order)
     if not config.network.is_described and order_of(schema) != manifest.order:
         raise damaged(path / CONFIG, "its slots are not those that the model learnt")
     return config.model_copy(update={"slot_schema": schema}), manifest
+
+
+def _snapping(schema: Schema) -> Schema:
+    """Format 1 has no `snap`: all its names mend slips."""
+    data = schema.model_dump(exclude_defaults=True)
+    for domain, name in (key for key, slot in schema.slots.items() if slot.kind == "name"):
+        data["domains"][domain]["slots"][name]["snap"] = True
+    return Schema.model_validate(data)
 
 
 def _no_model(model: object, missing: str) -> JodemError:

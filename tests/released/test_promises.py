@@ -60,3 +60,8 @@ def test_a_v1_schema_and_config_train(jodem, toy, tmp_path, monkeypatch):
     dialogue.set("order", "size", "big")
     dialogue.set("order", "time", "7 pm")
     assert dialogue.state == {"order": {"size": "large", "time": "19:00"}}
+
+
+def test_a_v1_models_names_still_mend_slips():
+    schema = Tracker.load(V1 / "model", "cpu").schema
+    assert schema.normalise(("order", "topping"), "ftea") == "feta"
