@@ -72,16 +72,19 @@ class Decoder:
         key, now = self._schema.keys[slot], window.now
         hows = dict(zip(HOWS, softmax(scores.how[row]).tolist(), strict=True))
         how: How = max(hows, key=hows.__getitem__)
+        values, sources = self._ranked_values(slot, scores.value[row]), softmax(scores.source[row])
+        # "The same area" names no area: a sure copy beats a guess among the closed values.
+        is_guess = hows["value"] * values[0][1] < hows["copy"] * sources.max()
+        if self._is_described and how == "value" and is_guess:
+            how = "copy"
         whole_turn = Evidence(now.turn, "user", 0, len(now.user))
         decision = Decision(key, sigmoid(scores.gate[row]), how, whole_turn, context=now.user)
-        values = self._ranked_values(slot, scores.value[row])
         pointers = scores.start[row], scores.end[row]
         by_words = hows["user"] + hows["system"]
 
         if how == "delete":
             belief = hows[how]
         elif how == "copy":
-            sources = softmax(scores.source[row])
             source = [*self._schema.keys, None][sources.argmax()]
             decision = replace(decision, evidence=Evidence(now.turn, source=source))
             belief = hows[how] * float(sources.max())
