@@ -46,6 +46,11 @@ def is_reference(text: str) -> bool:
     return bool(_REFERS.search(words) or re.search(r"\b(?:that|there|then|one|near\w*)\b", words))
 
 
+def says_same(text: str) -> bool:
+    """Say whether `text` asks for what another slot holds, as "the same area" does."""
+    return "same" in form_of(text)
+
+
 def refers(text: str, source: Key) -> bool:
     """Say whether `text` has words that may point at the slot `source`."""
     words = form_of(text)

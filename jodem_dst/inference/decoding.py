@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from jodem_dst.core import cues
 from jodem_dst.core.schema import Schema
-from jodem_dst.core.state import ACTS, Evidence, How, Key
+from jodem_dst.core.state import ACTS, DONTCARE, Evidence, How, Key
 from jodem_dst.core.update import Decision, Decisions, Rejection
 from jodem_dst.inference.probabilities import Floats, logit, sigmoid, softmax
 from jodem_dst.inference.spans import Span, Window
@@ -73,13 +74,14 @@ class Decoder:
         hows = dict(zip(HOWS, softmax(scores.how[row]).tolist(), strict=True))
         how: How = max(hows, key=hows.__getitem__)
         values, sources = self._ranked_values(slot, scores.value[row]), softmax(scores.source[row])
-        # "The same area" names no area: a sure copy beats a guess among the closed values.
-        is_guess = hows["value"] * values[0][1] < hows["copy"] * sources.max()
-        if self._is_described and how == "value" and is_guess:
-            how = "copy"
+        pointers = scores.start[row], scores.end[row]
+        if self._is_described and how == "value" and values[0][0] != DONTCARE:
+            # "The same area" names no area, so a closed value for those words would be a guess.
+            words = window.ranked(*pointers, Role.USER)[0].text or ""
+            if cues.says_same(words) and self._has_twin(key, sources):
+                how, hows["copy"] = "copy", hows["copy"] + hows["value"]
         whole_turn = Evidence(now.turn, "user", 0, len(now.user))
         decision = Decision(key, sigmoid(scores.gate[row]), how, whole_turn, context=now.user)
-        pointers = scores.start[row], scores.end[row]
         by_words = hows["user"] + hows["system"]
 
         if how == "delete":
@@ -129,6 +131,11 @@ class Decoder:
         best, *rest = np.argsort(-chances, kind="stable")[:4].tolist()
         kept = [best, *(index for index in rest if chances[index] >= _LEAST_ALTERNATIVE)]
         return [(names[index], float(chances[index])) for index in kept]
+
+    def _has_twin(self, key: Key, sources: Floats) -> bool:
+        """Say whether the likeliest source of a copy is sure, and a slot of the same kind."""
+        source, slots = [*self._schema.keys, None][sources.argmax()], self._schema.slots
+        return bool(source and sources.max() > 0.5 and slots[source].kind == slots[key].kind)
 
     def _has_choices(self, key: Key) -> bool:
         return self._network.closed_values and self._schema.slots[key].kind in ("closed", "count")
