@@ -47,9 +47,12 @@ def apply(
             sure = rejection.confidence
             causes[key] = Decision(key, sure, "delete", rejection.evidence, confidence=sure)
 
+    # "I'll take it, and a taxi from there": to copy from an empty slot is to say that it is filled.
+    implied = {d.evidence.source for d in decisions.slots if d.gate >= threshold} - state.keys()
     for decision in sorted(decisions.slots, key=lambda d: d.evidence.source is not None):
         key, source = decision.key, decision.evidence.source
-        if decision.gate < threshold or (limit_to_domain and key[0] != decisions.domain):
+        is_open = decision.gate >= (threshold / 2 if key in implied else threshold)
+        if not is_open or (limit_to_domain and key[0] != decisions.domain):
             continue
         if not reader.may_change(decision):
             continue

@@ -55,7 +55,9 @@ class Decoder:
             decided = tuple(self._slot(slots[row], row, scores, window) for row in rows)
             decisions = replace(decisions, slots=decided)
             if isinstance(scores, DescribedScores):
-                decisions = replace(decisions, slots=without_rivals(decided, schema))
+                decided = without_rivals(decided, schema)
+                decided += tuple(self._sources(decided, scores, window))
+                decisions = replace(decisions, slots=decided)
                 refused = (r for row in rejecting for r in self._rejections(row, scores, window))
                 decisions = replace(decisions, rejections=tuple(refused))
         if not self._network.requests:
@@ -113,6 +115,15 @@ class Decoder:
             others = values if self._schema.slots[key].kind == "closed" else others
             decision = replace(decision, alternatives=tuple(others))
         return replace(decision, confidence=self._calibrated(decision.gate * belief))
+
+    def _sources(
+        self, decided: Sequence[Decision], scores: DescribedScores[Floats], window: Window
+    ) -> Iterator[Decision]:
+        """Decode the slots that are copied from, if their own gates are at least half open."""
+        sources, gate = {decision.evidence.source for decision in decided}, self._thresholds.gate
+        for row in np.flatnonzero((scores.gate >= logit(gate / 2)) & (scores.gate < logit(gate))):
+            if self._schema.keys[slot := int(scores.active[row])] in sources:
+                yield self._slot(slot, int(row), scores, window)
 
     def _rejections(
         self, row: int, scores: DescribedScores[Floats], window: Window

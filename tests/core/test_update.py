@@ -104,3 +104,11 @@ def test_the_changes_are_just_the_difference_and_the_input_stays(previous, slots
         for key in SCHEMA.keys
         if kept.get(key) != state.get(key)
     }
+
+
+def test_a_copy_from_an_empty_slot_opens_its_half_open_gate():
+    offer, start = decide(NAME, "system", "the Acorn", gate=0.3), ("taxi", "departure")
+    copy, acorn = decide(start, "copy", source=NAME), "acorn guest house"
+    assert step({}, offer)[0] == {}
+    assert step({}, offer, copy)[0] == {NAME: acorn, start: acorn}
+    assert step({NAME: "avalon"}, offer, copy)[0] == {NAME: "avalon", start: "avalon"}
