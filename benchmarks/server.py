@@ -113,10 +113,10 @@ def many_clients(
 
 
 def memory(scripts: Sequence[Script], count: int, *options: object) -> Iterator[Any]:
-    """Each dialogue has three turns, and an opening of its own, so that none shares an entry."""
+    """Each dialogue has two turns, and an opening of its own, so that none shares an entry."""
     with server(*options) as (process, port):
         for number, (first, *rest) in enumerate(islice(cycle(scripts), count), 1):
-            over_http(port, [Turn(first.user, f"You are caller {number}."), *rest[:2]])
+            over_http(port, [Turn(first.user, f"You are caller {number}."), *rest[:1]])
             if number % max(1, count // 5) == 0:
                 yield number, round(megabytes(process))
 

@@ -11,7 +11,10 @@ from jodem_dst.core.schema import Schema
 from jodem_dst.core.state import DONTCARE, Change, Evidence, Key, State, Value, items_of
 from jodem_dst.core.values import ValueKind
 
-__all__ = ["Decision", "Decisions", "Rejection", "apply", "rejected"]
+__all__ = ["IMPLIED_SHARE", "Decision", "Decisions", "Rejection", "apply", "rejected"]
+
+IMPLIED_SHARE = 0.5
+"""The share of the threshold that an empty slot needs when the same turn copies from it."""
 
 
 def apply(
@@ -51,7 +54,7 @@ def apply(
     implied = {d.evidence.source for d in decisions.slots if d.gate >= threshold} - state.keys()
     for decision in sorted(decisions.slots, key=lambda d: d.evidence.source is not None):
         key, source = decision.key, decision.evidence.source
-        is_open = decision.gate >= (threshold / 2 if key in implied else threshold)
+        is_open = decision.gate >= threshold * (IMPLIED_SHARE if key in implied else 1)
         if not is_open or (limit_to_domain and key[0] != decisions.domain):
             continue
         if not reader.may_change(decision):

@@ -8,7 +8,7 @@ import numpy as np
 from jodem_dst.core import cues
 from jodem_dst.core.schema import Schema
 from jodem_dst.core.state import ACTS, DONTCARE, Evidence, How, Key
-from jodem_dst.core.update import Decision, Decisions, Rejection
+from jodem_dst.core.update import IMPLIED_SHARE, Decision, Decisions, Rejection
 from jodem_dst.inference.probabilities import Floats, logit, sigmoid, softmax
 from jodem_dst.inference.spans import Span, Window
 from jodem_dst.model.descriptions import named_values
@@ -53,13 +53,12 @@ class Decoder:
             window = Window(chunks, _LONGEST_SPAN[self._is_described])
             rows = sorted(opened, key=slots.__getitem__)
             decided = tuple(self._slot(slots[row], row, scores, window) for row in rows)
-            decisions = replace(decisions, slots=decided)
             if isinstance(scores, DescribedScores):
                 decided = without_rivals(decided, schema)
                 decided += tuple(self._sources(decided, scores, window))
-                decisions = replace(decisions, slots=decided)
                 refused = (r for row in rejecting for r in self._rejections(row, scores, window))
                 decisions = replace(decisions, rejections=tuple(refused))
+            decisions = replace(decisions, slots=decided)
         if not self._network.requests:
             return decisions
         likely = np.flatnonzero(asked >= logit(self._thresholds.request))
@@ -75,12 +74,11 @@ class Decoder:
         key, now = self._schema.keys[slot], window.now
         hows = dict(zip(HOWS, softmax(scores.how[row]).tolist(), strict=True))
         how: How = max(hows, key=hows.__getitem__)
-        values, sources = self._ranked_values(slot, scores.value[row]), softmax(scores.source[row])
+        values = self._ranked_values(slot, scores.value[row])
         pointers = scores.start[row], scores.end[row]
-        if self._is_described and how == "value" and values[0][0] != DONTCARE:
-            # "The same area" names no area, so a closed value for those words would be a guess.
-            words = window.ranked(*pointers, Role.USER)[0].text or ""
-            if cues.says_same(words) and self._has_twin(key, sources):
+        if how == "value":
+            span = window.ranked(*pointers, Role.USER)[0]
+            if values[0][0] != DONTCARE and self._means_copy(key, span, scores.source[row]):
                 how, hows["copy"] = "copy", hows["copy"] + hows["value"]
         whole_turn = Evidence(now.turn, "user", 0, len(now.user))
         decision = Decision(key, sigmoid(scores.gate[row]), how, whole_turn, context=now.user)
@@ -89,11 +87,10 @@ class Decoder:
         if how == "delete":
             belief = hows[how]
         elif how == "copy":
-            source = [*self._schema.keys, None][sources.argmax()]
+            source, chance = self._source(scores.source[row])
             decision = replace(decision, evidence=Evidence(now.turn, source=source))
-            belief = hows[how] * float(sources.max())
+            belief = hows[how] * chance
         elif how == "value":
-            span = window.ranked(*pointers, Role.USER)[0]
             if span.probability > 0.5 and span.evidence.turn == now.turn:
                 decision = replace(decision, evidence=span.evidence, words=span.text)
             decision = replace(decision, text=values[0][0], alternatives=tuple(values[1:]))
@@ -121,7 +118,8 @@ class Decoder:
     ) -> Iterator[Decision]:
         """Decode the slots that are copied from, if their own gates are at least half open."""
         sources, gate = {decision.evidence.source for decision in decided}, self._thresholds.gate
-        for row in np.flatnonzero((scores.gate >= logit(gate / 2)) & (scores.gate < logit(gate))):
+        is_ajar = (scores.gate >= logit(gate * IMPLIED_SHARE)) & (scores.gate < logit(gate))
+        for row in np.flatnonzero(is_ajar):
             if self._schema.keys[slot := int(scores.active[row])] in sources:
                 yield self._slot(slot, int(row), scores, window)
 
@@ -143,10 +141,15 @@ class Decoder:
         kept = [best, *(index for index in rest if chances[index] >= _LEAST_ALTERNATIVE)]
         return [(names[index], float(chances[index])) for index in kept]
 
-    def _has_twin(self, key: Key, sources: Floats) -> bool:
-        """Say whether the likeliest source of a copy is sure, and a slot of the same kind."""
-        source, slots = [*self._schema.keys, None][sources.argmax()], self._schema.slots
-        return bool(source and sources.max() > 0.5 and slots[source].kind == slots[key].kind)
+    def _source(self, logits: Floats) -> tuple[Key | None, float]:
+        return [*self._schema.keys, None][logits.argmax()], float(softmax(logits).max())
+
+    def _means_copy(self, key: Key, span: Span, source_logits: Floats) -> bool:
+        """A closed value for "the same area" is a guess. A sure source of the same kind is not."""
+        if not self._is_described or not cues.says_same(span.text or ""):
+            return False
+        (source, chance), slots = self._source(source_logits), self._schema.slots
+        return bool(source and chance > 0.5 and slots[source].kind == slots[key].kind)
 
     def _has_choices(self, key: Key) -> bool:
         return self._network.closed_values and self._schema.slots[key].kind in ("closed", "count")

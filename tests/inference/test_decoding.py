@@ -57,20 +57,34 @@ def test_pointers_that_share_their_weight_give_several_spans(point, starts, ends
     assert [span.text for span in spans] == items
 
 
-def decode(point, text, slot, word, *, gate=-9.0, reject=-9.0, acts=()):
+def decode(
+    point,
+    text,
+    slot,
+    word,
+    *,
+    gate=-9.0,
+    reject=-9.0,
+    acts=(),
+    how="user",
+    source=0,
+    schema=PIZZERIA,
+):
     """Decode one active slot, whose pointers are on `word` and whose last choice is sure."""
     chunk, logits = point(text)
-    config = Folder.open().config
+    config, schema = Folder.open().config, read_schema(schema)
     network = config.network.model_copy(update={"heads": "described"})
-    config = config.model_copy(update={"network": network, "slot_schema": read_schema(PIZZERIA)})
+    config = config.model_copy(update={"network": network, "slot_schema": schema})
     pointer, value = logits({word: 1})[None], np.array([[0.0, 0.0, 9.0]])
     scores = DescribedScores(
-        relevance=np.array([0, 0, 0, 0, 0, 3, 0, 9.0]),
+        relevance=np.concatenate(
+            [np.zeros(len(schema.keys)), 3 * np.eye(len(schema.domains))[0], [9]]
+        ),
         active=np.array([slot]),
         gate=np.array([gate]),
-        how=np.log([[1 if how == "user" else 1e-6 for how in HOWS]]),
+        how=np.log([[1 if name == how else 1e-6 for name in HOWS]]),
         value=value,
-        source=np.zeros((1, 6)),
+        source=9 * np.eye(len(schema.keys) + 1)[[source]],
         start=pointer,
         end=pointer,
         reject=np.array([reject]),
@@ -116,3 +130,19 @@ def test_of_two_like_slots_that_claim_the_same_words_the_surer_keeps_them():
     assert without_rivals([arrive, leave, *others], multiwoz_schema()) == (leave, *others)
     apart = leave, claim("taxi", "arrive by", 0.6, start=9)
     assert without_rivals(apart, multiwoz_schema()) == apart
+
+
+@pytest.mark.parametrize(
+    ("word", "source", "how"),
+    [("same", 5, "copy"), ("huge", 5, "value"), ("same", 1, "value")],
+    ids=["same, a like source", "other words", "a source of another kind"],
+)
+def test_the_same_is_a_copy_and_not_a_guess_at_a_closed_value(point, word, source, how):
+    sizes = {"slots": {"size": PIZZERIA["domains"]["order"]["slots"]["size"]}}
+    schema = {"domains": {**PIZZERIA["domains"], "drink": sizes}}
+    found = decode(
+        point, f"the {word} size", 0, word, gate=9.0, how="value", source=source, schema=schema
+    )
+    assert [(d.how, d.evidence.source) for d in found.slots] == [
+        (how, ("drink", "size") if how == "copy" else None)
+    ]
