@@ -231,7 +231,7 @@ class Schema(Record):
             case "amount":
                 return Amounts(bounds, slot.unit)
             case "text":
-                return Texts()
+                return Texts(key[1])
 
     def _closed(self, key: Key) -> Choices:
         slot, values, lexicon = self.slots[key], self.values(key), self._lexicon(key)

@@ -9,16 +9,23 @@ from jodem_dst.core.values.base import NO_CONTEXT, Context, Sample, ValueKind
 from jodem_dst.core.values.words import made_up_word
 
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_EMAIL_SLOT = re.compile(r"e-?mail(?:[ _-]?address)?$", re.IGNORECASE)
+_AT = re.compile(r"@|\bat\b", re.IGNORECASE)
 _HOSTS = "gmail.com outlook.com yahoo.com icloud.com hotmail.co.uk example.org".split()
 
 
 class Texts(ValueKind):
     """Keeps what was typed, with its case. A span inside an e-mail address takes all of it."""
 
-    takes = "some text"
+    def __init__(self, name: str = "") -> None:
+        """`name` is the slot's. One that ends in "email" takes nothing but an e-mail address."""
+        self._is_email = bool(_EMAIL_SLOT.search(name))
+        self.takes = "an e-mail address" if self._is_email else "some text"
 
     def normalise(self, text: str, context: Context = NO_CONTEXT) -> str | None:
         text = numbers.widen(text, context, _EMAIL)[0].strip()
+        if self._is_email and not _AT.search(text):
+            return None
         return text if any(map(str.isalnum, text)) else None
 
     def sample(self, like: str, rng: Random) -> Sample | None:

@@ -38,3 +38,17 @@ def test_text_stays_as_typed(read):
     assert read({"kind": "text"}, " aB-12/x! ") == "aB-12/x!"
     assert read({"kind": "text"}, "it is Jo.[Ek@example].org.") == "Jo.Ek@example.org"
     assert read({"kind": "text"}, "...") is None
+
+
+@pytest.mark.parametrize(
+    ("slot", "typed", "is_taken"),
+    [
+        ("email", "4pm", False),
+        ("contactEmailAddress", "the usual one", False),
+        ("E-mail", "jo@example.org", True),
+        ("email", "jo at example dot org", True),
+        ("email subject", "4pm", True),
+    ],
+)
+def test_an_email_slot_takes_only_an_address(read, slot, typed, is_taken):
+    assert read({"kind": "text"}, typed, name=slot) == (typed if is_taken else None)
