@@ -22,7 +22,6 @@ from jodem_dst.inference.runtimes import find_device
 from jodem_pipelines.setup.install import missing_parts
 
 Rows = Iterator[tuple[str, str, str]]
-LIVE_DIALOGUES = 200
 FIRST_STATE = "from jodem_dst import Tracker; Tracker.load(device={!r}).start().update('A hotel')"
 
 
@@ -44,7 +43,7 @@ def live(tracker: Tracker, dialogues: Sequence[Conversation], baseline: float) -
         ("median", median(times)),
         ("95th percentile", quantiles(times, n=20)[-1]),
     ):
-        yield f"`dialogue.update`, {name}", ms(seconds), f"{baseline / seconds:.0f} times faster"
+        yield f"`dialogue.update`, {name}", ms(seconds), f"{baseline / seconds:.1f} times faster"
     # The same 50 turns go round, so that only the dialogue's length differs.
     turns = list(islice(chain.from_iterable(d.turns for d in dialogues), 50))
     runs = [live_times(tracker, islice(cycle(turns), 500)) for _ in range(3)]
@@ -95,19 +94,13 @@ def in_convlab(tracker: Tracker, dialogues: Sequence[Conversation]) -> Rows:
     yield "`JoDeMDST.update`, median", ms(median(theirs)), f"{ratio:.2f} of `dialogue.update`"
 
 
-def bulk(
-    file: Path, test: Sequence[Conversation], device: str, baseline: float, work: Path
-) -> Rows:
-    turns = sum(len(dialogue.turns) for dialogue in test)
-    part = test[: len(test) // 10]
-    for name, source, count in (
-        ("the test split", [file, "--split", "test"], turns),
-        ("a tenth of it", [write_log(work / "tenth.jsonl", part)], sum(len(d.turns) for d in part)),
-    ):
-        done = jodem("track", *source, "--json", "--device", device)
-        each = done.seconds / count
+def bulk(test: Sequence[Conversation], device: str, baseline: float, work: Path) -> Rows:
+    for part in (test, test[: len(test) // 10]):
+        done = jodem("track", write_log(work / "log.jsonl", part), "--json", "--device", device)
+        each = done.seconds / sum(len(dialogue.turns) for dialogue in part)
         figure = f"{ms(each)} a turn, {1 / each:,.0f} turns/s, {done.megabytes:.0f} MB"
-        yield f"`jodem track`, {name}, with start-up", figure, f"{baseline / each:.0f} times faster"
+        name = f"`jodem track`, {len(part)} dialogues, with start-up"
+        yield name, figure, f"{baseline / each:.1f} times faster"
 
 
 def starts(device: str) -> Rows:
@@ -131,10 +124,10 @@ def ms(seconds: float) -> str:
     return f"{1000 * seconds:.2f} ms"
 
 
-def main(file: Path, device: str = "auto") -> None:
+def main(file: Path, device: str = "auto", dialogues: int = 1000) -> None:
     """FILE is MultiWOZ 2.1. The baseline runs on the same device."""
-    device, test = find_device(device), list(read_dialogues(file, ["test"]))
-    tracker = Tracker.load(device=device)
+    device, test = find_device(device), list(islice(read_dialogues(file, ["test"]), dialogues))
+    tracker, some = Tracker.load(device=device), test[: len(test) // 5]
     for dialogue in test[-20:]:  # Sessions open, and CUDA graphs are captured, on first use.
         live_times(tracker, dialogue.turns)
     if device != "cpu":
@@ -146,10 +139,10 @@ def main(file: Path, device: str = "auto") -> None:
     with tempfile.TemporaryDirectory() as folder:
         rows = chain(
             [("baseline", ms(baseline), "")],
-            live(tracker, test[:LIVE_DIALOGUES], baseline),
-            schemas(tracker, test[: LIVE_DIALOGUES // 4]),
-            bulk(file, test, device, baseline, Path(folder)),
-            in_convlab(tracker, test[:LIVE_DIALOGUES]),
+            live(tracker, some, baseline),
+            schemas(tracker, some[: len(some) // 4]),
+            bulk(test, device, baseline, Path(folder)),
+            in_convlab(tracker, some),
             starts(device),
             training(file, device, Path(folder)),
         )
