@@ -5,6 +5,9 @@ from collections.abc import Iterator
 import typer
 from common import hardware, jodem, print_markdown
 
+from jodem_pipelines.simulation.run import figures, play
+from jodem_pipelines.simulation.setups import Setup
+
 SETUPS = [
     ("templates", "rule", "jodem"),
     ("noisy", "rule", "jodem"),
@@ -28,12 +31,18 @@ def rows(dialogues: int, processes: int) -> Iterator[list[object]]:
     for user, policy, tracker in SETUPS:
         options = "--user", user, "--policy", policy, "--tracker", tracker, "--json"
         run = jodem("simulate", "--dialogues", dialogues, "--processes", processes, *options)
-        figures = run.json()
+        found = run.json()
         success = "{:.1f} ({:.1f} to {:.1f})".format(
-            figures["success"], *figures["intervals"]["success"]
+            found["success"], *found["intervals"]["success"]
         )
-        cost = len(figures["crashes"]), round(run.seconds), round(run.megabytes)
-        yield [user, policy, tracker, success, *(f"{figures[f]:.1f}" for f in FIELDS), *cost]
+        cost = len(found["crashes"]), round(run.seconds), round(run.megabytes)
+        yield [user, policy, tracker, success, *(f"{found[f]:.1f}" for f in FIELDS), *cost]
+
+
+def unscreened(dialogues: int, processes: int) -> float:
+    """Return success against `human`, with the sentences that say other than their acts left in."""
+    setup = Setup("human", is_screened=False)
+    return float(figures(setup, 0, list(play(setup, dialogues, 0, processes)))["success"])
 
 
 def main(dialogues: int = 1000, processes: int = 2) -> None:
@@ -49,6 +58,7 @@ def main(dialogues: int = 1000, processes: int = 2) -> None:
         "peak MB",
     )
     print_markdown(header, rows(dialogues, processes))
+    print(f"\nUnscreened, success against `human` is {unscreened(dialogues, processes):.1f}.")
 
 
 if __name__ == "__main__":
