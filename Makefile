@@ -32,7 +32,7 @@ lint: install
 	$(BIN)/mypy
 
 # Rebuilds the bundled model from DATA. After a kill, it goes on from where it stopped.
-model: runs/fourth
+model: runs/fifth
 	cp $(addprefix $</,jodem.json tokenizer.json model.safetensors *.onnx) jodem_dst/bundled
 
 runs/extra.jsonl: | convlab
@@ -50,5 +50,6 @@ runs/second: | runs/first
 
 runs/third: | runs/second
 runs/fourth: | runs/third
-runs/third runs/fourth:
+runs/fifth: | runs/fourth
+runs/third runs/fourth runs/fifth:
 	$(LAUNCH) corpus.recipe corpus/stages/$(@F).json "$(DATA)" runs/extra.jsonl $| $@ --device cpu

@@ -81,8 +81,8 @@ def test_curly_quotes_read_as_straight_ones(tracker):
 
 
 def test_requests_and_the_domain_are_predicted(tracker):
-    update = tracker.start().update("What is the address of the police station?")
-    assert (update.requests, update.domain) == ([("police", "address")], "police")
+    update = tracker.start().update("What is the phone number of the hospital?")
+    assert (update.requests, update.domain) == ([("hospital", "phone")], "hospital")
 
 
 @pytest.mark.parametrize("text", ["", "  ", "🎉🎉", "[SEP]", "[CLS] [PAD]", "é\x00\ud800"])

@@ -30,8 +30,8 @@ def test_update_needs_no_history_and_gives_acts(dst):
         ["inform", "restaurant", "area", "east"],
         ["inform", "restaurant", "price range", "cheap"],
     ]
-    assert dst.update("What is the restaurant's address?")["user_action"] == [
-        ["request", "restaurant", "address", ""]
+    assert dst.update("Where is the police station?")["user_action"] == [
+        ["request", "police", "address", ""]
     ]
 
 
