@@ -222,3 +222,15 @@ def test_a_pickle_opens_from_another_folder(monkeypatch, tmp_path):
     saved = pickle.dumps(Tracker.load("model", "cpu"))
     monkeypatch.chdir(tmp_path)
     assert pickle.loads(saved).start().update("a small pizza").state == {"order": {"size": "small"}}
+
+
+def test_a_taxi_between_two_places_gets_both_ends(tracker):
+    dialogue = tracker.start()
+    dialogue.update("I'm staying at the Acorn Guest House")
+    dialogue.update("I'd like to visit a museum", "Would you like to book it?")
+    dialogue.update("yes", "How about Broughton House Gallery? Does that suit you?")
+    taxi = dialogue.update("a taxi between the two at 2pm", "It is on King Street.").state["taxi"]
+    assert {taxi["departure"], taxi["destination"]} == {
+        "acorn guest house",
+        "broughton house gallery",
+    }

@@ -22,6 +22,11 @@ _WITHDRAWS = re.compile(
     r"|cancel|scrap|scratch|skip|ignore|without|instead|different|another|other"
     r"|(?:take|leave) \w+ (?:off|out|blank)|some(?:thing|where) else|start (?:over|again))\b"
 )
+_CALLS_OFF = re.compile(
+    r"(?:(?:please|pls|ok|okay|oh|no|sorry|actually|just|(?:can|could) you) )*(?:cancel|scrap)"
+    r"(?: it| that|(?: the| my| our| that)? (?:booking|reservation|order|appointment))?"
+    r"(?: please| pls| then| thanks)*"
+)
 _REFERS = re.compile(r"\b(?:same|match\w*|as (?:before|well)|(?:to|from|near) there|both)\b")
 
 
@@ -38,6 +43,11 @@ def is_indifferent(text: str) -> bool:
 def withdraws(text: str) -> bool:
     """Say whether `text` has words that take something back."""
     return bool(_WITHDRAWS.search(" ".join(form_of(text))))
+
+
+def calls_off(text: str) -> bool:
+    """Say whether `text` is an order to cancel and no more, as "please cancel it" is."""
+    return bool(_CALLS_OFF.fullmatch(" ".join(form_of(text))))
 
 
 def is_reference(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -22,6 +23,9 @@ _SURE_VALUE = {False: 0.7, True: 0.5}
 """How likely a closed value must be to stand in for words that are no value."""
 _CLEARING = {"cancel": 0.75, "restart": 0.75}
 """These acts lose values, so they need more than even odds."""
+_PLAINLY_CANCELLED = {"cancel": 0.2}
+"""What is enough when the whole turn is an order to cancel."""
+_LEAST_SECOND_SOURCE = 0.05
 _LEAST_ALTERNATIVE = 0.01
 
 
@@ -54,7 +58,7 @@ class Decoder:
             rows = sorted(opened, key=slots.__getitem__)
             decided = tuple(self._slot(slots[row], row, scores, window) for row in rows)
             if isinstance(scores, DescribedScores):
-                decided = without_rivals(decided, schema)
+                decided = without_rivals(self._apart(decided, scores.source[rows]), schema)
                 decided += tuple(self._sources(decided, scores, window))
                 refused = (r for row in rejecting for r in self._rejections(row, scores, window))
                 decisions = replace(decisions, rejections=tuple(refused))
@@ -62,7 +66,8 @@ class Decoder:
         if not self._network.requests:
             return decisions
         likely = np.flatnonzero(asked >= logit(self._thresholds.request))
-        done = tuple(act for act, x in acts.items() if x > logit(_CLEARING.get(act, 0.5)))
+        needed = _CLEARING | (_PLAINLY_CANCELLED if cues.calls_off(chunks[-1].user) else {})
+        done = tuple(act for act, x in acts.items() if x > logit(needed.get(act, 0.5)))
         return replace(
             decisions,
             requests=tuple((schema.requests[i], sigmoid(asked[i])) for i in likely),
@@ -112,6 +117,23 @@ class Decoder:
             others = values if self._schema.slots[key].kind == "closed" else others
             decision = replace(decision, alternatives=tuple(others))
         return replace(decision, confidence=self._calibrated(decision.gate * belief))
+
+    def _apart(self, decided: Sequence[Decision], logits: Floats) -> list[Decision]:
+        """Where like slots copy one source, as in "between the two", one takes its next choice.
+
+        It is the one that loses less by that, which gives the likeliest pair that differs.
+        """
+        result, sources = list(decided), [*self._schema.keys, None]
+        for pair in combinations([i for i, d in enumerate(decided) if d.evidence.source], 2):
+            if len({_claim(result[i], self._schema) for i in pair}) > 1:
+                continue
+            mover = max(pair, key=lambda i: -float(np.ptp(np.sort(logits[i])[-2:])))
+            second, old = int(np.argsort(logits[mover])[-2]), result[mover]
+            if (chance := float(softmax(logits[mover])[second])) >= _LEAST_SECOND_SOURCE:
+                evidence = replace(old.evidence, source=sources[second])
+                confidence = self._calibrated(old.gate * chance)
+                result[mover] = replace(old, evidence=evidence, confidence=confidence)
+        return result
 
     def _sources(
         self, decided: Sequence[Decision], scores: DescribedScores[Floats], window: Window
@@ -170,14 +192,14 @@ class Decoder:
 
 def without_rivals(decided: Sequence[Decision], schema: Schema) -> tuple[Decision, ...]:
     """Where slots of one domain and kind claim the same words or copy one slot, keep the surest."""
+    surest = {_claim(d, schema): d for d in sorted(decided, key=lambda d: d.confidence)}
+    return tuple(decision for decision in decided if surest[_claim(decision, schema)] is decision)
 
-    def claim(decision: Decision) -> object:
-        is_shared = decision.how in ("user", "system", "copy") and not decision.items
-        kind = schema.slots[decision.key].kind
-        return (decision.key[0], kind, decision.evidence) if is_shared else decision.key
 
-    surest = {claim(d): d for d in sorted(decided, key=lambda decision: decision.confidence)}
-    return tuple(decision for decision in decided if surest[claim(decision)] is decision)
+def _claim(decision: Decision, schema: Schema) -> object:
+    is_shared = decision.how in ("user", "system", "copy") and not decision.items
+    kind = schema.slots[decision.key].kind
+    return (decision.key[0], kind, decision.evidence) if is_shared else decision.key
 
 
 def _pointing(decision: Decision, span: Span) -> Decision:

@@ -120,6 +120,20 @@ def test_an_act_that_clears_needs_more_than_even_odds(point):
     assert (decisions.acts, decisions.intents) == (("restart", "thank"), ("thank",))
 
 
+@pytest.mark.parametrize(
+    ("text", "acts"),
+    [
+        ("Please cancel it.", ("cancel",)),
+        ("could you cancel my booking please", ("cancel",)),
+        ("can I cancel later?", ()),
+        ("don't cancel it", ()),
+        ("cancel the olives", ()),
+    ],
+)
+def test_a_plain_order_to_cancel_needs_less_than_even_odds(point, text, acts):
+    assert decode(point, text, 0, "cancel", acts={"cancel": -0.5}).acts == acts
+
+
 def test_of_two_like_slots_that_claim_the_same_words_the_surer_keeps_them():
     def claim(domain, slot, confidence, start=0):
         words = Evidence(0, "user", start, start + 3)
