@@ -123,14 +123,14 @@ class Decoder:
 
         It is the one that loses less by that, which gives the likeliest pair that differs.
         """
-        result, sources = list(decided), [*self._schema.keys, None]
+        result = list(decided)
         for pair in combinations([i for i, d in enumerate(decided) if d.evidence.source], 2):
             if len({_claim(result[i], self._schema) for i in pair}) > 1:
                 continue
-            mover = max(pair, key=lambda i: -float(np.ptp(np.sort(logits[i])[-2:])))
-            second, old = int(np.argsort(logits[mover])[-2]), result[mover]
-            if (chance := float(softmax(logits[mover])[second])) >= _LEAST_SECOND_SOURCE:
-                evidence = replace(old.evidence, source=sources[second])
+            mover = min(pair, key=lambda i: float(np.ptp(np.sort(logits[i])[-2:])))
+            (source, chance), old = self._source(logits[mover], rank=1), result[mover]
+            if chance >= _LEAST_SECOND_SOURCE:
+                evidence = replace(old.evidence, source=source)
                 confidence = self._calibrated(old.gate * chance)
                 result[mover] = replace(old, evidence=evidence, confidence=confidence)
         return result
@@ -163,8 +163,9 @@ class Decoder:
         kept = [best, *(index for index in rest if chances[index] >= _LEAST_ALTERNATIVE)]
         return [(names[index], float(chances[index])) for index in kept]
 
-    def _source(self, logits: Floats) -> tuple[Key | None, float]:
-        return [*self._schema.keys, None][logits.argmax()], float(softmax(logits).max())
+    def _source(self, logits: Floats, rank: int = 0) -> tuple[Key | None, float]:
+        index = int(np.argsort(-logits, kind="stable")[rank])
+        return [*self._schema.keys, None][index], float(softmax(logits)[index])
 
     def _means_copy(self, key: Key, span: Span, source_logits: Floats) -> bool:
         """A closed value for "the same area" is a guess. A sure source of the same kind is not."""
