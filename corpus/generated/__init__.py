@@ -21,6 +21,7 @@ SCENES = {
     picks.by_position: 5,
     picks.by_value: 3,
     picks.by_fact: 2,
+    picks.by_feature: 8,
     scenes.relative: 4,
     scenes.pair: 6,
     scenes.bare_answer: 2,

@@ -1,4 +1,4 @@
-"""Picks from two to four offered values, by position or by trait."""
+"""Picks from two to four offered values, by position, by trait or by feature."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from corpus.generated.values import Mention
 
 _ORDINALS = (("first", "1st"), ("second", "2nd"), ("third", "3rd"), ("fourth", "4th"))
 _BUDGET = re.compile("max|budget|limit|cap|ceiling", re.IGNORECASE)
+_PLACE = re.compile(r"(restaurant|hotel|attraction) name|\b(venue|branch|site|room|place|hall)$")
 
 
 def by_position(script: Script, fields: Sequence[Field]) -> None:
@@ -78,6 +79,31 @@ def by_fact(script: Script, fields: Sequence[Field]) -> None:
     index, which = _extreme(script, trait, ranks)
     user = script.phrase("user.pick", which=which)
     script.add(_offer(script, field, texts), user, options[index].label)
+
+
+def by_feature(script: Script, fields: Sequence[Field]) -> None:
+    """Say "the one with the garden", "not the balcony, the other"."""
+    rng = script.rng
+    places = [f for f in fields if f.kind == "name" and _PLACE.search(" ".join(f.key))]
+    field = choose(script, places, _can_offer)
+    options = _options(script, field)
+    drawn = [(way, noun) for way, nouns in phrases()["features"].items() for noun in nouns]
+    ways, nouns = zip(*rng.sample(drawn, len(options)), strict=True)
+    parts = [
+        script.phrase(f"has.{way}", value=option.typed, noun=noun)
+        for option, way, noun in zip(options, ways, nouns, strict=True)
+    ]
+    joint = rng.choice((". ", ". ", "; ", ", and ", ", while "))
+    system = script.phrase("system.featured", options=joint.join(parts))
+    index, other = rng.sample(range(len(options)), 2)
+    which, unwanted = (script.phrase(f"with.{ways[i]}", noun=nouns[i]) for i in (index, other))
+    if len(options) == 2 and rng.random() < 0.12:
+        user = script.phrase("user.pick_unlike", old=unwanted)
+    elif rng.random() < 0.15:
+        user = script.phrase("user.pick_over", old=unwanted, which=which)
+    else:
+        user = script.phrase("user.pick", which=which)
+    script.add(system, user, options[index].label)
 
 
 def _can_offer(field: Field) -> bool:

@@ -66,6 +66,16 @@ def test_the_cheapest_has_the_lowest_price(moves):
         assert int(own[1]) == min(map(int, re.findall(price, turn.system)))
 
 
+def test_a_feature_picks_the_place_that_it_was_said_of(moves):
+    asked = ((re.fullmatch(r"(?i)the one with (?:the|a) ([a-z ]+)", m[0].user), m) for m in moves)
+    picks = [(found[1], turn.system, new) for found, (turn, _, new, _) in asked if found]
+    picks = [pick for pick in picks if pick[0] in pick[1]]
+    assert len(picks) > 3
+    for feature, system, new in picks:
+        clauses = re.split(r"[.;] |, and |, while ", system.lower())
+        assert any(feature in clause and new.lower() in clause for clause in clauses)
+
+
 def test_a_refused_value_is_never_the_new_one(moves):
     refusals = [(new, dict(turn.rejected).values()) for turn, _, new, _ in moves if turn.rejected]
     assert len(refusals) > 50
