@@ -23,7 +23,7 @@ from jodem_dst.core.values.slips import fix_typos
 from jodem_dst.core.values.words import form_of
 
 _IN_WORDS = {
-    r"none|nil|nobody|no 1|nothing|never|no (?!more\b|idea|thank|problem|clue|pref)[a-z]+"
+    r"none|nil|nobody|no 1|nothing|never|no (?!more\b|idea|thank|problem|clue|pref)[a-z]+(?: 1)?"
     r"|ground(?: floor)?": 0,
     r"once|alone|solo|unaccompanied|overnight|(?:on|by) (?:my|his|her) own|by myself"
     r"|(?:me|myself) alone|(?:a )?single(?: [a-z]+)?|(?:that |the )?same (?:night|day)"
@@ -131,6 +131,7 @@ class Counts(ValueKind):
         if self._unit == "percent":
             text = _PERCENT.sub("", text)
             context = replace(context, after=_PERCENT.sub("", context.after))
+        text = re.sub(r"(?i)\blittle ones\b", "children", text)
         number = self._read(numbers.in_digits(text), context)
         if number is None:
             number = self._read(numbers.in_digits(fix_typos(text, numbers.WORDS)), context)

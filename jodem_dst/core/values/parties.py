@@ -5,16 +5,20 @@ import re
 from jodem_dst.core.values import units
 
 _SELF = "me|myself|i|you|yourself|him|himself|her|herself|he|she|yours truly"
-_PARTNER = "wife|husband|partner|girlfriend|boyfriend|spouse|missus|hubby|gf|bf|fianc[eé]e?"
+_PARTNER = (
+    "wife|husband|partner|girlfriend|boyfriend|spouse|missus|mrs|other half|hubby|gf|bf|fianc[eé]e?"
+)
 _ONE = (
     rf"{_PARTNER}|m[ou]m|mother|dad|father|nan|nana|gran|grand(?:ma|pa|ad|son|daughter)|son|daughter"
     "|sister|brother|friend|mate|colleague|niece|nephew|aunt|uncle|cousin|boss|baby|toddler|child"
     "|kid|boy|girl|man|woman|lady|adult|driver"
 )
+_LISTED = "me|myself|m[ou]m|dad|nan|gran|grand(?:ma|pa|ad)"
+"""Those who are often listed with no commas, and are never a part of another's name."""
 _SEVERAL = {"parents": 2, "folks": 2, "twins": 2, "couple": 2, "in laws": 2, "triplets": 3}
 _UNCOUNTED = re.compile(
     r"(?:(?<![siu])s|people|children|men|family|team|crew|staff|group|party|class|gang|lot|few|some"
-    r"|rest|crowd|bunch|everyone|everybody|several|many)$"
+    r"|rest|crowd|bunch|everyone|everybody|several|many|\b(?:us|them|we))$|^(?:each|however|but)\b"
 )
 _NO_PERSON = re.compile(r"\b(?:dogs?|cats?|pupp(?:y|ies)|pets?|high ?chairs?|luggage|bags?)$")
 _OWNER = "my|our|his|her|their|your|the|an?"
@@ -24,7 +28,8 @@ _JOIN = re.compile(r" ?(?:[,+&]|\b(?:and|plus|n|along with|with|as well as)\b)+ 
 def size(text: str) -> int | None:
     """Count the people in `text`, whose numbers are in digits. Return None unless each is clear."""
     listed = re.sub(
-        r"^(me|myself) (?=my )|\b(adults?|kids?|child(?:ren)?|seniors?|people) (?=\d)",
+        rf"\b({_LISTED}) (?=my |(?:{_LISTED})\b)"
+        r"|\b(adults?|kids?|child(?:ren)?|seniors?|people) (?=\d)",
         r"\1\2, ",
         text,
     )
@@ -41,12 +46,12 @@ def size(text: str) -> int | None:
         is_known = is_known or re.fullmatch(rf"(?:{_OWNER}) \d+ year old", text)
         return _count(text) if (is_known and is_own) or re.fullmatch(_SELF, text) else None
     is_sum = re.search(r"plus|\+", text)
-    if not is_sum and all(member.isdigit() for member in members):
-        return None
+    if not is_sum and sum(member.isdigit() for member in members) > 1:
+        return None  # Bare numbers in a row are ages, or choices.
     if not any(re.search(rf"\d|\b(?:{_SELF}|{_ONE})\b", member) for member in members):
         return None
     counts = [_count(member) for member in members]
-    return None if None in counts or not counts else sum(filter(None, counts))
+    return None if None in counts else sum(filter(None, counts)) or None
 
 
 def is_partner(text: str) -> bool:

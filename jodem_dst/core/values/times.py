@@ -16,7 +16,8 @@ _LENGTH = r"(?:hours?|hrs?|minutes?|mins?)"
 _SPAN = re.compile(
     rf"\b(?:in )?(?:\d\d?|{numbers.SPOKEN}|half an|an) {_LENGTH}\b"
     r"(?! (?:past|to|till?|before|after) )(?: and a half)?(?: from now| ago)?"
-    rf"|(?x:{clock.MENTION.pattern})"
+    # Whoever points at one end of "10 to 4" means a range, and not ten to four.
+    rf"|(?!(?:5|10) to \d)(?x:{clock.MENTION.pattern})"
 )
 
 

@@ -11,7 +11,8 @@ FORMS = {
     "a hundred and six": "106", "four of us": "4", "a suitcase": "1", "2 extra towels": "2",
     "[two] hundred people": "200", "1,[200]": "1200", "half a [dozen]": "6", "up to 4": "4",
     "on 3 May [4] of us": "4", "I am coming with [my wife]": "2", "4.0": "4", "1.2k": "1200",
-    "a dozen and a half": "18",
+    "a dozen and a half": "18", "no little ones": "0", "two adults and the two little ones": "4",
+    "mum dad and one child": "3", "nan mum dad me my brother and his wife": "6",
 }  # fmt: skip
 
 
@@ -26,6 +27,7 @@ def test_ordinary_forms(read, turn, value):
         *("-3", "minus 3", "2.5", "two and a half", "£20", "20 pounds", "7pm", "4 August", "19:30"),
         *("4 or 5", "4-5", "a few", "me and my friends", "two more", "a fortnight", "10%", "3/4"),
         *("on [4] August", "at [7] pm", "$[20]", "-[3]", "2.[5]", "ref TR9[2]19", "the next one"),
+        *("us + 4", "2 dogs and a cat", "three boys, 4, 6 and 9", "4 cousins, each with a partner"),
     ],
 )
 def test_what_is_no_count_is_refused(read, turn):
@@ -70,6 +72,12 @@ def test_units_and_ranges(read, settings, turn, value):
         ),
         *(("down to 3", "3"), ("5 or more", "5"), ("more", None), ("another [2]-star hotel", "2")),
         *(("two are walking", None), ("my sister is coming too", "5"), ("make it 3", "3")),
+        *(("[two] have dropped out", "2"), ("[Three cousins] are coming too", "7")),
+        *(("[one] of us can't make it", "3"), ("one's dropped out", "3"), ("one for me too", "5")),
+        *(("[two lads] are injured so take them off", "2"), ("[2 cousins] rang so add them", "6")),
+        *(("[5] my sister is coming too", "5"), ("[6], her parents are coming too", "6")),
+        *(("make it [6] friends are joining", "6"), ("[6] now two rang so add them", "6")),
+        *(("[3] are coming", "3"), ("all [6] are coming along", "6")),
     ],
 )
 def test_a_change_counts_from_the_old_value(read, turn, value):

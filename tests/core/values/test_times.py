@@ -62,6 +62,8 @@ def test_what_is_no_time_is_refused(read, turn):
         ("dinner at [03:15]", "19:00", "03:15"),
         ("at [7]:30 pm", None, "19:30"),
         ("at 20 minutes to [4pm]", None, "15:40"),
+        ("Thursday [5] to 9 pm", None, "17:00"),
+        ("weds 10 to [1]", None, "13:00"),
         ("tickets for 2 after [10:15]", None, "10:15"),
         ("[half an hour later]", "23:45", "00:15"),
         ("[10 mins sooner]", "18:40", "18:30"),
