@@ -127,13 +127,21 @@ class Weekdays(Choices):
     def needs_now(self, text: str) -> bool:
         return bool(re.search(rf"\b(?:{calendars.TOMORROW}|{calendars.TODAY})\b", text.lower()))
 
+    def _start(self, context: Context) -> int | None:
+        """Return the day that a move counts from: the one just named, or else the old value."""
+        for said in (context.before[-LONGEST_SPAN:], context.old or ""):
+            named = re.findall(rf"\b{WEEKDAY}", said.lower())
+            if days := {calendars.weekday_of(day) for day in named}:
+                return days.pop() if len(days) == 1 else None
+        return None
+
     def _day(self, text: str, context: Context) -> int | None:
         words = calendars.tidy(numbers.in_digits(text))
-        if length := durations.move(words, context):
-            old = re.fullmatch(WEEKDAY, (context.old or "").lower())
-            if not old or context.is_repeat or length.months or length.seconds % durations.DAY:
+        if length := durations.move(re.sub(r"\b(?:evening|morning)\b", "day", words), context):
+            start = None if context.is_repeat else self._start(context)
+            if start is None or length.months or length.seconds % durations.DAY:
                 return None
-            return calendars.weekday_of(old[0]) + int(length.seconds) // durations.DAY
+            return start + int(length.seconds) // durations.DAY
         if not (read := self._dates.normalise(text, replace(context, old=None))):
             return None
         if len(named := re.findall(rf"\b{WEEKDAY}", words)) == 1:

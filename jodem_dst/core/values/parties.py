@@ -13,7 +13,7 @@ _ONE = (
     "|sister|brother|friend|mate|colleague|niece|nephew|aunt|uncle|cousin|boss|baby|toddler|child"
     "|kid|boy|girl|man|woman|lady|adult|driver"
 )
-_LISTED = "me|myself|m[ou]m|dad|nan|gran|grand(?:ma|pa|ad)"
+_LISTED = "me|m[ou]m|dad|nan|gran|grand(?:ma|pa|ad)"
 """Those who are often listed with no commas, and are never a part of another's name."""
 _SEVERAL = {"parents": 2, "folks": 2, "twins": 2, "couple": 2, "in laws": 2, "triplets": 3}
 _UNCOUNTED = re.compile(
@@ -28,7 +28,7 @@ _JOIN = re.compile(r" ?(?:[,+&]|\b(?:and|plus|n|along with|with|as well as)\b)+ 
 def size(text: str) -> int | None:
     """Count the people in `text`, whose numbers are in digits. Return None unless each is clear."""
     listed = re.sub(
-        rf"\b({_LISTED}) (?=my |(?:{_LISTED})\b)"
+        rf"\b(myself|{_LISTED}) (?=my |(?:{_LISTED})\b)"
         r"|\b(adults?|kids?|child(?:ren)?|seniors?|people) (?=\d)",
         r"\1\2, ",
         text,

@@ -120,6 +120,9 @@ def test_a_move_counts_from_the_old_date(read, old, typed, value):
         ("the day before [Friday]", {}, "thursday"),
         ("a day later", {"old": "sunday"}, "monday"),
         ("a day later", {}, None),
+        ("the exam is on Friday, so [the evening before]", {}, "thursday"),
+        ("I work Monday, so [the next morning]", {"old": "friday"}, "tuesday"),
+        ("it runs Friday and Saturday, so [the day before]", {}, None),
         ("Friday or Saturday", {}, None),
     ],
 )
