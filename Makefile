@@ -24,7 +24,7 @@ sample: install
 	$(BIN)/jodem track examples/sample.txt
 
 test: convlab
-	JODEM_TEST_DATA="$(abspath $(DATA))" $(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 JODEM_TEST_DATA="$(abspath $(DATA))" $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -32,7 +32,7 @@ lint: install
 	$(BIN)/mypy
 
 # Rebuilds the bundled model from DATA. After a kill, it goes on from where it stopped.
-model: runs/fifth
+model: runs/averaged
 	cp $(addprefix $</,jodem.json tokenizer.json model.safetensors *.onnx) jodem_dst/bundled
 
 runs/extra.jsonl: | convlab
@@ -51,5 +51,9 @@ runs/second: | runs/first
 runs/third: | runs/second
 runs/fourth: | runs/third
 runs/fifth: | runs/fourth
-runs/third runs/fourth runs/fifth:
+runs/sixth: | runs/fifth
+runs/third runs/fourth runs/fifth runs/sixth:
 	$(LAUNCH) corpus.recipe corpus/stages/$(@F).json "$(DATA)" runs/extra.jsonl $| $@ --device cpu
+
+runs/averaged: | runs/sixth
+	$(BIN)/python -m corpus.average runs/fifth $| $@
