@@ -93,3 +93,11 @@ def test_a_bad_schema_file_names_its_fault(tmp_path, text, cause):
     (tmp_path / "schema.json").write_text(text)
     with pytest.raises(JodemError, match=cause):
         read_schema(tmp_path / "schema.json")
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [("tourist", None), ("entertaining", None), ("museum attraction", "museum"), ("zoo", "zoo")],
+)
+def test_a_word_for_any_attraction_is_no_kind_of_one(typed, value):
+    assert multiwoz_schema().normalise(("attraction", "type"), typed) == value
